@@ -1,0 +1,1 @@
+prompt: "#{first}{language}{second}"

@@ -1,0 +1,11 @@
+"""Where the data that ships with the package lies."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+# A wheel holds these folders inside the package; a checkout, at its root.
+_ROOT = _PACKAGE if (_PACKAGE / "prompts").is_dir() else _PACKAGE.parents[1]
+
+PROMPTS = _ROOT / "prompts"
+RECIPES = _ROOT / "recipes"
+STARTER = _PACKAGE / "models" / "starter"

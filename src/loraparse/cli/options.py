@@ -1,0 +1,22 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+Model = Annotated[str | None, Option(help="A model folder or a Hugging Face repository. [default: the starter]")]
+Engine = Annotated[Literal["auto", "transformers"], Option(help="What runs the model.")]
+Device = Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")]
+Dtype = Annotated[Literal["auto", "float32", "bfloat16"], Option(help="auto is bfloat16 where the hardware has it.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Data = Annotated[Path | None, Option(envvar="LORAPARSE_DATA", help="A folder of UD treebanks, to look for names in.")]
+RecipeName = Annotated[str, Option("--recipe", help="A bundled recipe's name, or a YAML file.")]
+BaseModel = Annotated[str | None, Option(help="A Hugging Face repository or a folder, in place of the recipe's.")]
+Format = Annotated[Literal["table", "onepass"] | None, Option("--format", help="In place of the recipe's.")]
+Treebanks = Annotated[
+    list[str] | None,
+    Option("--treebank", help="A UD name, folder or CoNLL-U file, in place of the recipe's. Repeatable."),
+]
+TreebankLanguage = Annotated[str | None, Option(help="The treebanks' language, where their names do not tell it.")]
+MaxSteps = Annotated[int | None, Option(min=1, help="Train each adapter for this many steps.")]

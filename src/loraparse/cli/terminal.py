@@ -1,0 +1,35 @@
+"""What the commands print for people."""
+
+import logging
+import sys
+from collections.abc import Mapping
+
+import regex
+from tqdm.auto import tqdm
+
+from loraparse.scoring.metrics import METRICS
+
+_UNSAFE = regex.compile(r"[[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]--\n]", regex.V1)
+
+
+def printable(text: str) -> str:
+    """The text with whatever could steer a terminal written as an escape."""
+    return _UNSAFE.sub(lambda match: ascii(match.group())[1:-1], text)
+
+
+class LogHandler(logging.Handler):
+    """Writes to standard error, above any progress bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        tqdm.write(prefix + printable(record.getMessage()), file=sys.stderr)
+
+
+def print_figures(title: str, rows: Mapping[str, Mapping[str, float]]) -> None:
+    metrics = [metric for metric in METRICS if any(metric in row for row in rows.values())]
+    width = max(len(printable(name)) for name in rows)
+    print(title)
+    print(" " * width + "".join(f"{metric:>8}" for metric in metrics))
+    for name, row in rows.items():
+        cells = (f"{row[metric]:8.2f}" if metric in row else f"{'-':>8}" for metric in metrics)
+        print(printable(name).ljust(width) + "".join(cells))

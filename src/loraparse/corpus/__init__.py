@@ -1,0 +1,1 @@
+"""Text, documents, CoNLL-U, treebanks and trees. Nothing here imports torch."""

@@ -1,0 +1,59 @@
+"""Language names and codes. The package calls a language by its English name in Universal Dependencies."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from iso639 import Lang
+from iso639.exceptions import DeprecatedLanguageValue, InvalidLanguageValue
+
+from loraparse.errors import LoraparseError
+
+UNDETERMINED = "Undetermined"
+SIMPLIFIED_CHINESE = "Chinese (Simplified)"
+
+# Where the names in Universal Dependencies differ from those of ISO 639.
+_NAMES = {
+    "bor": "Bororo",
+    "ell": "Greek",
+    "grc": "Ancient Greek",
+    "hat": "Haitian Creole",
+    "pcm": "Naija",
+    "sme": "North Sami",
+    "zh-hans": SIMPLIFIED_CHINESE,
+    "zh-hant": "Chinese",
+    "nno": "Norwegian",
+    "nob": "Norwegian",
+}
+
+
+def name_of(language: str) -> str | None:
+    """The name for an ISO 639 code or an English name, in any letter case, if it is a known one."""
+    wanted = language.strip().replace("_", " ").lower()
+    for code, name in _NAMES.items():
+        if wanted in (code, name.lower()):
+            return name
+    for spelling in (wanted, wanted.title()):
+        try:
+            found = Lang(spelling)
+        except (InvalidLanguageValue, DeprecatedLanguageValue):
+            continue
+        return _NAMES.get(found.pt3, found.name)
+    return None
+
+
+@lru_cache(maxsize=1024)
+def canonical(language: str) -> str:
+    """The language's usual name, or the user's own for one that ISO 639 lacks."""
+    return name_of(language) or " ".join(language.replace("_", " ").split())
+
+
+def select(wanted: str | Iterable[str], known: Sequence[str]) -> list[str]:
+    """The `known` languages that these names or codes mean. A language takes in its variants: `zh` is both Chineses."""
+    chosen: list[str] = []
+    for language in wanted.split(",") if isinstance(wanted, str) else wanted:
+        names = {language.strip().lower(), canonical(language).lower()}
+        matches = [name for name in known if names & {name.lower(), name.partition(" (")[0].lower()}]
+        if not matches:
+            raise LoraparseError(f"The model does not know the language {language!r}. It knows: {', '.join(known)}.")
+        chosen += matches
+    return list(dict.fromkeys(chosen)) or list(known)

@@ -1,0 +1,85 @@
+"""Constrained greedy decoding of a batch on transformers, with forced tokens fed in chunks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic
+
+import numpy as np
+import torch
+from transformers import DynamicCache
+
+from loraparse.engines.network import Network
+from loraparse.engines.protocol import Decoder, Pick, Step, T, Usage
+
+_MANY = 2048  # with more candidates than this, gathering their rows of the output layer saves nothing
+
+
+@dataclass
+class Row(Generic[T]):
+    """One answer being written."""
+
+    decoder: Decoder[T]
+    ids: list[int]
+    allowed: Sequence[int] = ()
+    fed: int = 0
+    result: T | None = None
+
+    def advance(self, pick: Pick | None) -> None:
+        """Give the decoder its pick and take its next step. Nothing is allowed once it has finished."""
+        try:
+            step: Step = next(self.decoder) if pick is None else self.decoder.send(pick)
+        except StopIteration as stop:
+            self.result, self.allowed = stop.value, ()
+        else:
+            self.ids += step.feed
+            self.allowed = step.allowed
+
+
+def decode_batch(network: Network, rows: list[Row[T]], usage: Usage) -> None:
+    """Run the rows to their ends.
+
+    Chunks of unequal length leave masked holes in the cache. A sliding attention window would count those, so on
+    reaching it the cache is rebuilt without holes, and from then on all rows are fed equally.
+    """
+    window = getattr(network.config, "sliding_window", None)
+    cache, mask = DynamicCache(config=network.config), torch.zeros(len(rows), 0, dtype=torch.bool)
+    holes_allowed = True
+    while rows:
+        waiting = [len(row.ids) - row.fed for row in rows]
+        if holes_allowed and window and mask.shape[1] + max(waiting) > window:
+            cache, mask, holes_allowed = DynamicCache(config=network.config), mask[:, :0], False
+            for row in rows:
+                row.fed = 0
+            continue
+        width = max(waiting) if holes_allowed or not mask.shape[1] else min(waiting)
+        ids, positions = np.zeros((2, len(rows), width), dtype=np.int64)
+        filled = np.zeros((len(rows), width), dtype=bool)
+        for index, row in enumerate(rows):
+            chunk = row.ids[row.fed : row.fed + width]
+            ids[index, -len(chunk) :] = chunk
+            positions[index, -len(chunk) :] = range(row.fed, row.fed + len(chunk))
+            filled[index, -len(chunk) :] = True
+            row.fed += len(chunk)
+        mask = torch.cat([mask, torch.from_numpy(filled)], dim=1)
+        hidden = network.hidden(
+            torch.from_numpy(ids), cache, attention_mask=mask, position_ids=torch.from_numpy(positions)
+        )
+        usage.tokens += int(filled.sum())
+        usage.steps += len(rows)
+        ready = [index for index, row in enumerate(rows) if row.fed == len(row.ids)]
+        _pick(network, [rows[index] for index in ready], hidden[ready, -1])
+        going = [index for index, row in enumerate(rows) if row.allowed]
+        if going and len(going) < len(rows):
+            cache.batch_select_indices(torch.tensor(going, device=network.device))
+            mask = mask[going]
+        rows = [rows[index] for index in going]
+
+
+def _pick(network: Network, rows: list[Row[T]], hidden: torch.Tensor) -> None:
+    allowed = [np.asarray(row.allowed) for row in rows]
+    needed = None if max(map(len, allowed)) > _MANY else np.unique(np.concatenate(allowed))
+    logits = network.logits(hidden, None if needed is None else torch.from_numpy(needed)).numpy()
+    for row, tokens, found in zip(rows, allowed, logits, strict=True):
+        scores = found[tokens if needed is None else needed.searchsorted(tokens)]
+        best = scores.argmax()
+        row.advance(Pick(int(tokens[best]), float(1 / np.exp(scores - scores[best]).sum())))

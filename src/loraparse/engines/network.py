@@ -1,0 +1,79 @@
+"""One base model that switches between adapters, and computes only the logits that are asked for."""
+
+import inspect
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+from peft.tuners.lora import LoraLayer
+from torch import Tensor
+
+from loraparse.engines.weights import attach, device_memory, load_base, shape_free_attention
+
+_MERGED_SHARE = 0.2  # of the device's memory that merged copies of the adapted weights may take
+
+
+class Network:
+    def __init__(
+        self, base: Path, adapters: Mapping[str, Path], device: torch.device, dtype: torch.dtype, merge: bool | None
+    ) -> None:
+        self.device = device
+        self.model = load_base(base, dtype).eval()
+        self.config = self.model.config
+        self._head = self.model.get_output_embeddings()
+        self._cache_argument = (
+            "cache" if "cache" in inspect.signature(self.model.base_model.forward).parameters else "past_key_values"
+        )
+        if merge is None:
+            size = sum(weight.nbytes for weight in self.model.parameters())
+            merge = len(adapters) == 1 or size * len(adapters) <= _MERGED_SHARE * device_memory(device)
+        self._peft: Any = None
+        self._merged: dict[str, list[tuple[torch.nn.Parameter, Tensor]]] = {}
+        self._active: str | None = None
+        for name, folder in adapters.items():
+            self._peft = attach(self._peft or self.model, name, folder)
+        if self._peft and merge:
+            self._merge(list(adapters))
+        self.model.to(device, dtype).eval().requires_grad_(False)
+
+    @torch.no_grad()
+    def _merge(self, adapters: list[str]) -> None:
+        """Keep each adapter's sum with the base weights, so that switching is free and so is LoRA's arithmetic."""
+        for layer in self.model.modules():
+            if isinstance(layer, LoraLayer):
+                weight = layer.get_base_layer().weight
+                for name in adapters:
+                    merged = weight.float() + layer.get_delta_weight(name) if name in layer.lora_A else weight.data
+                    self._merged.setdefault(name, []).append((weight, merged.to(self.device, weight.dtype)))
+                weight.data = self._merged[adapters[0]][-1][1]
+        self._peft.unload()
+        self._peft = None
+
+    def switch(self, adapter: str | None) -> None:
+        if adapter is not None and adapter != self._active:
+            if self._peft:
+                self._peft.set_adapter(adapter)
+            for weight, merged in self._merged.get(adapter, []):
+                weight.data = merged
+            self._active = adapter
+
+    def hidden(self, ids: Tensor, cache: Any = None, **inputs: Tensor) -> Tensor:
+        """The last hidden states, [rows, positions, width], for ids of the shape [rows, positions]."""
+        arguments = {name: value.to(self.device) for name, value in {"input_ids": ids, **inputs}.items()}
+        with shape_free_attention():
+            output = self.model.base_model(**arguments, use_cache=cache is not None, **{self._cache_argument: cache})
+        return output.last_hidden_state
+
+    def logits(self, hidden: Tensor, tokens: Tensor | None) -> Tensor:
+        """Logits in float32 on the CPU, [positions, tokens], for hidden states [positions, width]. `None` is all."""
+        if tokens is None:
+            logits = self._head(hidden).float()
+        else:
+            tokens = tokens.to(self.device)
+            bias = None if self._head.bias is None else self._head.bias[tokens].float()
+            logits = torch.nn.functional.linear(hidden.float(), self._head.weight[tokens].float(), bias)
+        logits *= (getattr(self.config, "logit_scale", None) or 1) / (getattr(self.config, "logits_scaling", None) or 1)
+        if cap := getattr(self.config, "final_logit_softcapping", None):
+            logits = cap * torch.tanh(logits / cap)
+        return logits.nan_to_num().cpu()

@@ -1,0 +1,78 @@
+"""What a task may ask of an engine: token ids in, scores or tokens out."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+T = TypeVar("T")
+
+Scores: TypeAlias = NDArray[np.float32]
+"""Log-probabilities of the shape [positions, candidates], normalised over the candidates."""
+
+
+class Probe(NamedTuple):
+    """Asks how likely each candidate is as the next token, at each of the positions."""
+
+    positions: Sequence[int]
+    candidates: Sequence[int]
+
+
+class Query(NamedTuple):
+    """One forward pass."""
+
+    ids: Sequence[int]
+    probes: Sequence[Probe]
+
+
+class Step(NamedTuple):
+    """Feed these tokens, then pick the likeliest of the allowed ones."""
+
+    feed: Sequence[int]
+    allowed: Sequence[int]
+
+
+class Pick(NamedTuple):
+    token: int
+    probability: float
+    """Among the allowed tokens."""
+
+
+Decoder: TypeAlias = Generator[Step, Pick, T]
+"""Constrained decoding of one answer. The first step feeds the prompt; each later one starts with the last pick."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class EngineOptions:
+    device: str = "auto"
+    """`cpu`, `cuda`, `cuda:N` or `mps`."""
+    dtype: str = "auto"
+    """`float32` or `bfloat16`."""
+    batch_tokens: int | None = None
+    """Tokens in one forward pass. Lower it to save memory."""
+    merge: bool | None = None
+    """Whether to keep each adapter merged into its own copy of the weights. By default, where memory allows."""
+
+
+@dataclass
+class Usage:
+    """The work that an engine has done."""
+
+    tokens: int = 0
+    """Tokens read or written, padding aside."""
+    steps: int = 0
+    """Forward passes, counted once for each sequence in them."""
+
+
+class Engine(Protocol):
+    """Runs one base model with any of its adapters. The adapter `None` is for a base model that has one folded in."""
+
+    usage: Usage
+
+    def score(self, adapter: str | None, queries: Sequence[Query]) -> list[list[Scores]]:
+        """The scores for each probe of each query."""
+
+    def decode(self, adapter: str | None, decoders: Sequence[Decoder[T]]) -> list[T]:
+        """Run each decoder to its end, and return what they return."""

@@ -1,0 +1,74 @@
+"""Finding models' files: in a folder, in the Hugging Face cache, or on the Hub."""
+
+import json
+from pathlib import Path
+
+from loraparse.errors import LoraparseError, NotAtHandError
+from loraparse.models.manifest import BaseModelRef
+from loraparse.tasks.vocabulary import Vocabulary
+
+_TOKENIZER = ["config.json", "tokenizer*", "special_tokens_map.json", "added_tokens.json", "vocab.json", "merges.txt"]
+_WEIGHTS = ["model*.safetensors", "model.safetensors.index.json"]
+
+
+def download(name: str, revision: str | None, patterns: list[str], *, cached_only: bool = False) -> Path:
+    """A repository's files that match the patterns, in the Hugging Face cache."""
+    from huggingface_hub import errors, snapshot_download
+
+    try:
+        return Path(snapshot_download(name, revision=revision, allow_patterns=patterns, local_files_only=cached_only))
+    except errors.GatedRepoError:
+        raise NotAtHandError(
+            f"{name} is gated. Accept its licence at https://huggingface.co/{name}, then run `hf auth login`."
+        ) from None
+    except (errors.HFValidationError, errors.RepositoryNotFoundError, errors.RevisionNotFoundError):
+        raise NotAtHandError(
+            f"{name} is neither a folder nor a Hugging Face repository that you can read. Check the name and the "
+            "revision; for a private or gated repository, run `hf auth login`."
+        ) from None
+    except OSError as error:
+        raise NotAtHandError(
+            f"{name} is not a folder, and could not be downloaded from Hugging Face. Check the name and the network; "
+            f"for a gated model, accept its licence and run `hf auth login`. ({str(error).strip().splitlines()[0]})"
+        ) from None
+
+
+def fetch_base(base: BaseModelRef, *, weights: bool = True) -> Path:
+    """The base model's folder. The network is used only if the cache lacks something."""
+    if Path(base.name).is_dir():
+        folder = Path(base.name)
+    else:
+        patterns = _TOKENIZER + _WEIGHTS if weights else _TOKENIZER
+        try:
+            if not _missing(folder := download(base.name, base.revision, patterns, cached_only=True), weights):
+                return folder
+        except NotAtHandError:
+            pass
+        folder = download(base.name, base.revision, patterns)
+    if missing := _missing(folder, weights):
+        raise LoraparseError(f"The base model {base.name} lacks {', '.join(missing)}. Only safetensors are loaded.")
+    return folder
+
+
+def _missing(folder: Path, weights: bool) -> list[str]:
+    needed = {"config.json", "tokenizer.json", "tokenizer_config.json"}
+    if weights:
+        index = folder / "model.safetensors.index.json"
+        needed |= (
+            set(json.loads(index.read_bytes())["weight_map"].values()) if index.exists() else {"model.safetensors"}
+        )
+    return sorted(name for name in needed if not (folder / name).exists())
+
+
+def pin(base: BaseModelRef) -> BaseModelRef:
+    """The same model, named so that it is found from any directory and never changes."""
+    folder = fetch_base(base, weights=False)
+    if Path(base.name).is_dir():
+        return BaseModelRef(name=str(folder.resolve()))
+    return BaseModelRef(name=base.name, revision=folder.name)
+
+
+def load_vocabulary(folder: Path) -> Vocabulary:
+    from transformers import AutoTokenizer
+
+    return Vocabulary.of(AutoTokenizer.from_pretrained(folder, trust_remote_code=False))

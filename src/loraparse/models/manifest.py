@@ -1,0 +1,67 @@
+"""`loraparse.json`: what a model folder holds, and how it was made."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from loraparse.corpus import text
+from loraparse.tasks.spec import Record, TaskName, TaskSpec
+
+FORMAT_VERSION = 1
+
+AdapterName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9+_-]*$")]
+
+
+class BaseModelRef(Record):
+    name: str
+    """A Hugging Face repository id, or a folder."""
+    revision: str | None = None
+
+
+class TrainingData(Record):
+    treebank: str
+    split: str
+    licence: str | None
+    sha256: str
+    sentences: int
+    words: int
+    weight: float = 1.0
+    left_out: int = 0
+    """Sentences beyond the limits."""
+
+
+class TaskEntry(Record):
+    adapter: AdapterName | None
+    """The subfolder with the task's PEFT adapter, or `None` if it has been folded into the base model."""
+    spec: TaskSpec
+    data: list[TrainingData] = []
+    settings: dict[str, Any] = {}
+    inherited: bool = False
+    """Whether it was copied unchanged from the model that this one continues, so that training may replace it."""
+
+
+class Manifest(Record):
+    format_version: int = FORMAT_VERSION
+    text_rules: int = text.VERSION
+    base_model: BaseModelRef
+    tasks: dict[TaskName, TaskEntry]
+
+    @model_validator(mode="after")
+    def _check_tables(self) -> Self:
+        def sizes(fields: dict[str, dict[str, Any]]) -> dict[tuple[str, str], int]:
+            return {(field, scope): len(table) for field in fields for scope, table in fields[field].items()}
+
+        for name, entry in self.tasks.items():
+            if entry.spec.format == "onepass" and sizes(entry.spec.labels) != sizes(entry.spec.tokens):
+                raise ValueError(f"the labels of {name} do not match their tokens")
+        return self
+
+    @property
+    def adapters(self) -> list[str]:
+        return list(dict.fromkeys(entry.adapter for entry in self.tasks.values() if entry.adapter))
+
+
+def list_problems(error: ValidationError) -> str:
+    """All of a validation's faults, one a line."""
+    faults = ((".".join(map(str, fault["loc"])) or "the file", fault["msg"]) for fault in error.errors())
+    return "".join(f"\n  {place}: {message}" for place, message in faults)

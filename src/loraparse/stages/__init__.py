@@ -1,0 +1,1 @@
+"""The three stages, applied to documents: sentences and languages, then words, then trees."""

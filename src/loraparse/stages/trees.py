@@ -1,0 +1,71 @@
+"""UD: giving each word its universal tag, head and relation."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import TypeAlias
+
+from loraparse.corpus.document import Document, Sentence, Token
+from loraparse.corpus.spacing import join_forms
+from loraparse.stages.base import Stage, cut_merit, working_language
+from loraparse.tasks.items import Arc, Words
+from loraparse.tasks.sizes import divide
+
+TreeStage: TypeAlias = Stage[Words, list[Arc]]
+
+
+def divide_long_sentences(stage: TreeStage, document: Document) -> None:
+    """Replace each sentence that is beyond the stage's limits by several, cut between tokens."""
+    sentences = []
+    for sentence in document.sentences:
+        parts = _parts(stage, sentence.tokens, [[word.text for word in token.words] for token in sentence.tokens])
+        if len(parts) == 1:
+            sentences.append(sentence)
+            continue
+        sentence.set("divided", "yes")
+        for part in parts:
+            tokens = sentence.tokens[part.start : part.stop]
+            start, end = tokens[0].start_char, tokens[-1].end_char
+            sentences.append(Sentence(document.text[start:end], start, end, tokens, list(sentence.comments)))
+            for number, word in enumerate(sentences[-1].words, 1):
+                word.id = number
+    document.sentences = sentences
+
+
+def parse_trees(stage: TreeStage, sentences: Sequence[Sentence]) -> None:
+    """Give each sentence a tree. One that is too long is parsed in parts, and their roots hang on the first one's."""
+    plans = []
+    for sentence in sentences:
+        owners = [token for token in sentence.tokens for _ in token.words]
+        plans.append((sentence, owners, _parts(stage, owners, [[word.text] for word in sentence.words])))
+    answers = stage(item for plan in plans for item in _items(stage, *plan))
+    for sentence, _, parts in plans:
+        if len(parts) > 1:
+            sentence.set("divided", "yes")
+        words, root = sentence.words, 0
+        for part in parts:
+            for word, arc in zip(words[part.start : part.stop], next(answers), strict=True):
+                word.upos, word.deprel, word.confidence, word.deps = arc.upos, arc.relation, arc.confidence, None
+                word.head = arc.head + part.start if arc.head else root
+                if not arc.head and root:
+                    word.deprel, word.confidence = "dep", 0.0
+                elif not arc.head:
+                    root = word.id
+        sentence.empty_nodes = []  # they belong to the enhanced graph, which the new tree outdates
+
+
+def _parts(stage: TreeStage, tokens: Sequence[Token], forms: Sequence[Sequence[str]]) -> list[range]:
+    """Divide a sequence whose element `i` has the words `forms[i]` and lies in `tokens[i]`."""
+    counts = [len(words) for words in forms]
+    flat = stage.word_costs([form for words in forms for form in words])
+    costs = [sum(flat[end - count : end]) for count, end in zip(counts, accumulate(counts), strict=True)]
+    budgets = [(counts, stage.limits.sentence_words), (costs, stage.limits.sentence_tokens)]
+    return divide(budgets, lambda i: cut_merit(forms[i - 1][-1], tokens[i - 1].end_char < tokens[i].start_char))
+
+
+def _items(stage: TreeStage, sentence: Sentence, owners: list[Token], parts: list[range]) -> list[Words]:
+    language, forms = working_language(sentence, stage.languages), [word.text for word in sentence.words]
+    items = []
+    for part in parts:
+        tokens = [owners[i] for i in part if i == part.start or owners[i] is not owners[i - 1]]
+        items.append(Words(language, join_forms(tokens), forms[part.start : part.stop]))
+    return items

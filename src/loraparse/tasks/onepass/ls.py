@@ -1,0 +1,49 @@
+"""LS in `onepass`: the language between the readings, then at each piece whether a sentence starts there."""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+
+import numpy as np
+
+from loraparse.engines.protocol import Probe, Query, Scores
+from loraparse.tasks.items import Passage, Sentences
+from loraparse.tasks.onepass.base import Layout, OnepassTask, Reading, Slot
+from loraparse.tasks.sizes import encode_pieces
+from loraparse.tasks.spec import SHARED, Limits
+
+_BOUNDARY = ("goes on", "starts")
+_LANGUAGE_EVERY = 8  # one language label a passage would be lost among the boundary labels, so training repeats it
+
+
+class OnepassLS(OnepassTask[Passage, Sentences]):
+    placeholders = frozenset({"first", "second"})
+
+    @classmethod
+    def fixed_labels(cls, languages: Sequence[str], limits: Limits) -> Iterator[tuple[str, str, str]]:
+        yield from (("boundary", SHARED, label) for label in _BOUNDARY)
+        yield from (("language", SHARED, language) for language in languages)
+
+    def _lay_out(self, item: Passage) -> tuple[Layout, int]:
+        """The prompt, and the language's position: the last before the second reading."""
+        cells = encode_pieces(self.vocabulary, item.pieces)
+        layout = self.lay_out(Reading.of(cells), Reading.of(cells))
+        return layout, layout.second[0] - len(cells[0])
+
+    def slots(self, item: Passage, answer: Sentences, random: Random | None) -> tuple[list[int], list[Slot]]:
+        layout, between = self._lay_out(item)
+        (language,) = answer.languages
+        starts = set(answer.starts)
+        slots = [Slot(at, "language", language) for at in [*layout.first[_LANGUAGE_EVERY::_LANGUAGE_EVERY], between]]
+        slots += [Slot(at, "boundary", _BOUNDARY[index in starts]) for index, at in enumerate(layout.second) if index]
+        return layout.ids, slots
+
+    def query(self, item: Passage) -> Query:
+        layout, between = self._lay_out(item)
+        languages = [self.tokens("language")[language] for language in item.languages]
+        boundaries = [self.tokens("boundary")[label] for label in _BOUNDARY]
+        return Query(layout.ids, [Probe([between], languages), Probe(layout.second[1:], boundaries)])
+
+    def read(self, item: Passage, scores: Sequence[Scores]) -> Sentences:
+        languages, boundaries = scores
+        starts = np.flatnonzero(boundaries[:, 1] > boundaries[:, 0]) + 1
+        return Sentences(dict(zip(item.languages, languages[0].tolist(), strict=True)), starts.tolist())

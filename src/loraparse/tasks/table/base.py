@@ -1,0 +1,42 @@
+"""What the three `table` tasks share."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from random import Random
+
+from loraparse.engines.protocol import Decoder, Engine
+from loraparse.tasks.base import IGNORE, Answer, Example, Item, Task
+
+
+def row(*cells: object) -> Iterator[str]:
+    """A table's row, as the strings that are encoded one by one."""
+    for index, cell in enumerate(cells, 1):
+        yield str(cell)
+        yield "\t" if index < len(cells) else "\n"
+
+
+class TableTask(Task[Item, Answer]):
+    @abstractmethod
+    def prompt(self, item: Item) -> list[int]:
+        """The prompt's ids."""
+
+    @abstractmethod
+    def cells(self, item: Item, answer: Answer) -> Iterator[str]:
+        """A gold answer, as the strings that are encoded one by one."""
+
+    @abstractmethod
+    def decoder(self, item: Item) -> Decoder[Answer]:
+        """The constraints, which also read the answer as it is written."""
+
+    def encode(self, *cells: str) -> list[int]:
+        return [token for cell in cells for token in self.vocabulary.encode(cell)]
+
+    def example(self, item: Item, answer: Answer, random: Random | None) -> Example:
+        prompt, completion = self.prompt(item), [*self.encode(*self.cells(item, answer)), self.vocabulary.end]
+        return Example(prompt + completion, [IGNORE] * len(prompt) + completion)
+
+    def describe(self, item: Item, answer: Answer) -> dict[str, object]:
+        return {"prompt": self.vocabulary.decode(self.prompt(item)), "completion": "".join(self.cells(item, answer))}
+
+    def run(self, engine: Engine, adapter: str | None, items: Sequence[Item]) -> list[Answer]:
+        return engine.decode(adapter, [self.decoder(item) for item in items])

@@ -1,0 +1,80 @@
+"""Writing an answer with the model's help: it is asked only where there is a choice.
+
+An answer is encoded cell by cell, with each tab and line break as a token of its own. So a label has one spelling in
+tokens, and what the constraints force is what training showed.
+"""
+
+from collections.abc import Container, Iterable, Sequence
+from itertools import accumulate
+
+from loraparse.corpus.text import Piece
+from loraparse.engines.protocol import Decoder, Step
+from loraparse.tasks.vocabulary import Vocabulary
+
+
+class Source:
+    """Text to copy, as bytes, with the places at which a copy may stop."""
+
+    def __init__(self, vocabulary: Vocabulary, units: Sequence[Piece]) -> None:
+        spelled = [vocabulary.spell(" " * unit.space_before + unit.shown) for unit in units]
+        self.data = b"".join(spelled)
+        self.ends = list(accumulate(map(len, spelled)))
+        self.starts = [
+            end - len(data) + unit.space_before for unit, data, end in zip(units, spelled, self.ends, strict=True)
+        ]
+        self.count_at = {end: count for count, end in enumerate(self.ends, 1)}
+
+
+class Writer:
+    def __init__(self, vocabulary: Vocabulary, prompt: Sequence[int]) -> None:
+        self._vocabulary = vocabulary
+        self._pending = list(prompt)
+        self.probability = 1.0
+        """The product over the model's choices since this was last set."""
+
+    def write(self, *cells: str) -> None:
+        for cell in cells:
+            self._pending += self._vocabulary.encode(cell)
+
+    def _pick(self, allowed: Sequence[int]) -> Decoder[int]:
+        token = allowed[0]
+        if len(allowed) > 1:
+            token, probability = yield Step(self._pending, allowed)
+            self.probability *= probability
+            self._pending = []
+        self._pending.append(token)
+        return token
+
+    def choose(self, options: Iterable[str], then: str = "") -> Decoder[str]:
+        """Have the model write one of the options, followed by `then`. No option's tokens may begin another's."""
+        encode = self._vocabulary.encode
+        left = {option: encode(option) + encode(then) for option in options}
+        depth = 0
+        while len(set(left.values())) > 1:
+            token = yield from self._pick(list(dict.fromkeys(ids[depth] for ids in left.values())))
+            left = {option: ids for option, ids in left.items() if ids[depth] == token}
+            depth += 1
+        option, ids = left.popitem()
+        self._pending += ids[depth:]
+        return option
+
+    def copy(self, source: Source, first: int, limit: int, then: str) -> Decoder[int]:
+        """Have the model copy units from `first`, up to `limit` at most, then write `then`. Returns its end."""
+        (stop,) = self._vocabulary.encode(then)
+        start = position = source.starts[first]
+        ends: Container[int] = source.count_at
+        while True:
+            allowed = self._vocabulary.starting(source.data, position, source.ends[limit - 1])
+            token = yield from self._pick([*allowed, stop] if position > start and position in ends else allowed)
+            if token == stop:
+                return source.count_at[position]
+            position += len(self._vocabulary.bytes_of[token])
+
+    def compose(self, most_tokens: int, then: str) -> Decoder[str]:
+        """Have the model write any text without spaces, then `then`."""
+        (stop,) = self._vocabulary.encode(then)
+        anything = self._vocabulary.spaceless
+        ids = [(yield from self._pick(anything))]
+        while ids[-1] != stop:
+            ids.append((yield from self._pick((*anything, stop) if len(ids) < most_tokens else (stop,))))
+        return self._vocabulary.decode(ids[:-1])

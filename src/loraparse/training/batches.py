@@ -1,0 +1,116 @@
+"""The examples on disk, and the order in which they are batched. Neither depends on the number of processes."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from datasets import Dataset, Features, List, Value, concatenate_datasets
+from datasets.arrow_writer import ArrowWriter
+
+from loraparse.engines.batching import by_length
+from loraparse.errors import LoraparseError
+from loraparse.tasks.base import IGNORE
+from loraparse.training.examples import ExampleMaker
+from loraparse.training.plan import Plan, for_each
+from loraparse.training.recipe import Settings
+from loraparse.training.sources import Part, Source
+
+_FEATURES = Features(
+    {
+        "input_ids": List(Value("int32")),
+        "labels": List(Value("int32")),
+        "length": Value("int32"),
+        "time": Value("float64"),
+    }
+)
+_POOL = 64  # batches' worth of examples that are sorted by length together
+_DEV_BATCHES = 16
+
+logger = logging.getLogger(__name__)
+
+
+def write_examples(plan: Plan, folder: Path) -> None:
+    """Write every treebank's examples as Arrow files, which training maps into memory."""
+    epochs = plan.settings.epochs
+    if steps := plan.settings.max_steps:
+        # A word takes at least two tokens in any task, so this many passes fill the steps.
+        data = next(iter(plan.entries.values())).data[-len(plan.sources) :]
+        words = sum(each.words * each.weight for each in data)
+        enough = steps * plan.settings.batches_per_step * plan.settings.batch_tokens / (2 * words)
+        epochs = min(epochs, max(1, enough))
+    folder.mkdir(parents=True, exist_ok=True)
+    for_each(partial(_write, plan.maker, epochs, folder, plan.sources), plan.sources)
+
+
+def _write(maker: ExampleMaker, epochs: float, folder: Path, sources: list[Source], source: Source) -> None:
+    parts: dict[Part, float] = {"train": epochs * source.entry.weight, "dev": 1}
+    for part, passes in parts.items():
+        with ArrowWriter(features=_FEATURES, path=str(folder / f"{part}-{sources.index(source):04}.arrow")) as writer:
+            for _, example, time in maker.examples(source, part, passes):
+                writer.write({**example._asdict(), "length": len(example.input_ids), "time": time})
+            writer.finalize()
+
+
+@dataclass
+class Batches:
+    """Rows of example numbers, one row for each forward pass, and the collator that turns a row into tensors."""
+
+    examples: Dataset
+    train: Dataset
+    dev: Dataset | None
+    steps: int
+    accumulation: int
+
+    def __call__(self, rows: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
+        (row,) = rows
+        found = self.examples[row["examples"]] if row["examples"] else {"input_ids": [[0, 0]], "labels": [[]]}
+        shape = len(found["input_ids"]), max(map(len, found["input_ids"]))
+        ids, labels = np.zeros(shape, dtype=np.int64), np.full(shape, IGNORE, dtype=np.int64)
+        for index, (inputs, targets) in enumerate(zip(found["input_ids"], found["labels"], strict=True)):
+            ids[index, : len(inputs)], labels[index, : len(targets)] = inputs, targets
+        # Causal attention never sees padding on the right, and a mask without zeros allows the fastest kernels.
+        mask = torch.ones(shape, dtype=torch.int64)
+        return {"input_ids": torch.from_numpy(ids), "labels": torch.from_numpy(labels), "attention_mask": mask}
+
+
+def read_batches(folder: Path, settings: Settings, processes: int) -> Batches:
+    parts = {
+        part: concatenate_datasets([Dataset.from_file(str(path)) for path in sorted(folder.glob(f"{part}-*.arrow"))])
+        for part in ("train", "dev")
+    }
+    random = np.random.default_rng(settings.seed)
+    train = list(_batch(parts["train"], settings, random))
+    if not train:
+        raise LoraparseError("There is nothing to train on. Raise `epochs` or `max_length`, or add data.")
+    dev = list(_batch(parts["dev"], settings, random))[:_DEV_BATCHES]
+    # Each step is filled up with empty batches until it divides among the processes.
+    per_step = settings.batches_per_step
+    accumulation = -(-per_step // processes)
+    steps = [train[start : start + per_step] for start in range(0, len(train), per_step)]
+    rows = list(chain.from_iterable(step + [[]] * (accumulation * processes - len(step)) for step in steps))
+    dev_rows = [[len(parts["train"]) + index for index in batch] for batch in dev]
+    return Batches(
+        concatenate_datasets(list(parts.values())).select_columns(["input_ids", "labels"]).with_format("numpy"),
+        Dataset.from_dict({"examples": rows}),
+        Dataset.from_dict({"examples": dev_rows}) if dev_rows else None,
+        settings.max_steps or len(steps),
+        accumulation,
+    )
+
+
+def _batch(examples: Dataset, settings: Settings, random: np.random.Generator) -> Iterator[list[int]]:
+    lengths, times = (examples.data.column(name).to_numpy() for name in ("length", "time"))
+    order = np.argsort(times, kind="stable")
+    if too_long := int((lengths > settings.max_length).sum()):
+        logger.warning("%d examples are left out for being over max_length (%d tokens).", too_long, settings.max_length)
+        order = order[lengths[order] <= settings.max_length]
+    pools = np.cumsum(lengths[order], dtype=np.int64) // (_POOL * settings.batch_tokens)
+    for pool in np.split(order, np.flatnonzero(np.diff(pools)) + 1):
+        batches = list(by_length(lengths[pool].tolist(), settings.batch_tokens))
+        yield from (pool[batches[index]].tolist() for index in random.permutation(len(batches)))

@@ -1,0 +1,135 @@
+"""Everything about a run that can be settled before any weights are loaded."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import TypeVar
+
+from loraparse.errors import LoraparseError, NotAtHandError
+from loraparse.models.folder import ModelFolder
+from loraparse.models.hub import fetch_base, load_vocabulary, pin
+from loraparse.models.manifest import BaseModelRef, Manifest, TaskEntry
+from loraparse.tasks.registry import new_spec
+from loraparse.tasks.spec import TaskName
+from loraparse.tasks.vocabulary import Vocabulary
+from loraparse.training.examples import ExampleMaker, survey
+from loraparse.training.recipe import Recipe, Settings, tasks_of
+from loraparse.training.sources import Source, find_source
+
+T = TypeVar("T")
+
+_MOST_WORKERS = 8  # each holds a treebank in memory
+
+logger = logging.getLogger(__name__)
+
+
+def for_each(work: Callable[[Source], T], sources: list[Source]) -> list[T]:
+    """Do the work for each treebank, in several processes if there are many."""
+    workers = min(len(sources) // 2, os.cpu_count() or 1, _MOST_WORKERS)
+    if workers < 2:
+        return [work(source) for source in sources]
+    with ProcessPoolExecutor(workers) as pool:
+        return list(pool.map(work, sources))
+
+
+@dataclass(frozen=True)
+class Plan:
+    mix: str
+    settings: Settings
+    base_model: BaseModelRef
+    vocabulary: Vocabulary
+    sources: list[Source]
+    entries: dict[TaskName, TaskEntry]
+    parent: ModelFolder | None
+
+    @property
+    def manifest(self) -> Manifest:
+        return Manifest(base_model=self.base_model, tasks=self.entries)
+
+    @property
+    def maker(self) -> ExampleMaker:
+        specs = {name: entry.spec for name, entry in self.entries.items()}
+        return ExampleMaker(specs, self.vocabulary, self.settings.seed)
+
+    @property
+    def first_weights(self) -> Path | None:
+        """The adapter that training starts from, when it continues a model."""
+        adapter = self.parent and parent_adapter(self.parent, self.mix)
+        return self.parent.path / adapter if self.parent and adapter else None
+
+    def count(self) -> Counter[tuple[TaskName, str]]:
+        """The examples and tokens of each task over all epochs."""
+        return sum(for_each(partial(_count, self.maker, self.settings.epochs), self.sources), Counter())
+
+
+def _count(maker: ExampleMaker, epochs: float, source: Source) -> Counter[tuple[TaskName, str]]:
+    return maker.count(source, epochs * source.entry.weight)
+
+
+def parent_adapter(parent: ModelFolder, mix: str) -> str | None:
+    """The one adapter with which the parent does the mix's tasks, if it does them."""
+    adapters = {parent.manifest.tasks[name].adapter for name in tasks_of(mix) if name in parent.manifest.tasks}
+    if len(adapters) > 1:
+        raise LoraparseError(
+            f"{parent.path} has separate adapters for the tasks of {mix}. Continue them one at a time, or combine "
+            "them first with `loraparse merge`."
+        )
+    return next(iter(adapters), None)
+
+
+def find_sources(recipe: Recipe, data: Path | None, *, download: bool) -> list[Source]:
+    if not recipe.treebanks:
+        raise LoraparseError("The recipe names no treebanks. Give at least one with --treebank.")
+    sources, problems = [], []
+    for entry in recipe.treebanks:
+        try:
+            sources.append(find_source(entry, recipe, data, download=download and not problems))
+        except NotAtHandError as error:
+            problems.append(str(error))
+    if problems:
+        more = f"\n  and {len(problems) - 3} more treebanks." if len(problems) > 3 else ""
+        raise NotAtHandError("\n  ".join(problems[:3]) + more)
+    if repeated := [path for path, count in Counter(source.treebank.path for source in sources).items() if count > 1]:
+        raise LoraparseError(f"{repeated[0]} is named twice. To train more on it, give it a `weight` in a recipe.")
+    return sources
+
+
+def open_base(recipe: Recipe) -> tuple[BaseModelRef, ModelFolder | None]:
+    """The base model, pinned, and the model that is continued."""
+    parent = ModelFolder.open(recipe.continue_from) if recipe.continue_from else None
+    return parent.base_model if parent else pin(recipe.base_model), parent
+
+
+def make_plan(recipe: Recipe, mix: str, data: Path | None = None, *, download: bool = True) -> Plan:
+    """Read and check the data, and settle each task's labels."""
+    base, parent = open_base(recipe)
+    if parent:
+        parent_adapter(parent, mix)
+    sources = find_sources(recipe, data, download=download)
+    vocabulary = load_vocabulary(fetch_base(base, weights=False))
+    old = {name: entry for name, entry in (parent.manifest.tasks if parent else {}).items() if name in tasks_of(mix)}
+    format_name = next((entry.spec.format for entry in old.values()), recipe.format)
+    limits = {name: old[name].spec.limits if name in old else recipe.limits for name in tasks_of(mix)}
+    surveys = for_each(partial(survey, limits=limits, format_name=format_name, vocabulary=vocabulary), sources)
+    languages = list(dict.fromkeys(language for found in surveys for language in found.languages))
+    settings = recipe.settings(mix)
+    entries = {}
+    for name in limits:
+        seen: Iterable[tuple[str, str, str]] = chain.from_iterable(found.labels[name] for found in surveys)
+        spec = new_spec(
+            name, format_name, vocabulary, limits[name], languages, seen, old[name].spec if name in old else None
+        )
+        used = [found.data[name] for found in surveys]
+        if left_out := [f"{each.left_out} of {each.treebank}" for each in used if each.left_out]:
+            logger.warning("%s leaves out sentences beyond the recipe's limits: %s.", name, ", ".join(left_out))
+        if all(each.left_out == each.sentences for each in used):
+            raise LoraparseError(f"No sentence is within the recipe's limits for {name}. Raise `limits`.")
+        earlier = old[name].data if name in old else []
+        entries[name] = TaskEntry(adapter=mix, spec=spec, data=earlier + used, settings=settings.model_dump())
+    return Plan(mix, settings, base, vocabulary, sources, entries, parent)

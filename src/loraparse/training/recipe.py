@@ -1,0 +1,183 @@
+"""Recipes: the YAML files that say what to train, on what, and how."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, cast, get_args
+
+import yaml
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
+
+from loraparse.bundled import RECIPES
+from loraparse.corpus.files import read_text
+from loraparse.errors import LoraparseError
+from loraparse.models.manifest import BaseModelRef, list_problems
+from loraparse.tasks.spec import FormatName, Limits, Record, TaskName
+
+
+def _check_mix(mix: str) -> str:
+    names = {name.strip().upper() for name in mix.split("+")}
+    if not names <= set(get_args(TaskName)) or {"W", "WX"} <= names:
+        raise ValueError(f"{mix!r} is not a task. Use LS, WX (or W) or UD, or join several with +, as in WX+UD")
+    return "+".join(name for name in get_args(TaskName) if name in names)
+
+
+Mix = Annotated[str, AfterValidator(_check_mix)]
+"""The tasks that one adapter learns, such as `WX+UD`."""
+
+_Named = BeforeValidator(lambda value: {"name": value} if isinstance(value, str) else value)
+
+
+def tasks_of(mix: str) -> list[TaskName]:
+    return cast(list[TaskName], mix.split("+"))
+
+
+class TreebankEntry(Record):
+    name: str
+    """A treebank's name in Universal Dependencies, a folder, or a CoNLL-U file."""
+    release: str | None = None
+    train_on: Literal["train", "dev"] = "train"
+    """With `dev`, that file's last tenth is kept back for the dev figures."""
+    weight: float = Field(1.0, gt=0)
+    """Multiplies the number of epochs for this treebank."""
+    language: str | None = None
+    most_words: int | None = Field(None, ge=1)
+    """Train only on sentences of up to this many words."""
+
+
+class Settings(Record):
+    """How one adapter is trained."""
+
+    rank: int = Field(8, ge=1)
+    alpha: float = Field(16, gt=0)
+    dropout: float = Field(0.05, ge=0, lt=1)
+    epochs: float = Field(2, gt=0)
+    max_steps: int | None = Field(None, ge=1)
+    learning_rate: float = Field(3e-4, gt=0)
+    final_rate: float = Field(0.1, ge=0, le=1)
+    """The share of the learning rate at which the cosine schedule ends."""
+    warmup: float = Field(0.03, ge=0, lt=1)
+    weight_decay: float = Field(0.0, ge=0)
+    batch_tokens: int = Field(2048, ge=1)
+    """Tokens in one forward pass, with padding. A longer example has a pass to itself."""
+    batches_per_step: int = Field(1, ge=1)
+    """Forward passes in one optimizer step, over all processes together."""
+    max_length: int = Field(8192, ge=1)
+    seed: int = Field(1, ge=0)
+    dtype: Literal["auto", "float32", "bfloat16"] = "auto"
+    save_dtype: Literal["float32", "float16"] = "float32"
+    checkpoint_activations: bool = False
+    compile: bool = False
+    checkpoint_every: int = Field(200, ge=1)
+    dev_every: int = Field(200, ge=1)
+
+
+class Grid(Record):
+    """What `loraparse experiment` runs."""
+
+    mixes: list[Mix] = Field(["LS", "WX", "UD"], min_length=1)
+    seeds: list[int] = Field([1], min_length=1)
+    reference: dict[Mix, dict[str, dict[str, float]]] = {}
+    """Published figures to show beside ours, by mix, row and metric."""
+    groups: dict[str, list[str]] = {}
+    """Rows that pool several treebanks. A name that starts with `-` stands for all the others."""
+
+
+class Recipe(Record):
+    base_model: Annotated[BaseModelRef, _Named]
+    format: FormatName = "table"
+    memory_gb: float = Field(0, ge=0)
+    """What one device needs. Training refuses to start with less."""
+    release: str = "2.17"
+    treebanks: list[Annotated[TreebankEntry, _Named]] = []
+    limits: Limits = Limits()
+    training: Settings = Settings()
+    adapters: dict[Mix, dict[str, Any]] = {"LS": {}, "WX": {}, "UD": {}}
+    """What is trained when no task is named, each with its changes to `training`."""
+    continue_from: str | None = None
+    """A model whose adapters, base model, format and labels are the starting point."""
+    experiment: Grid = Grid()
+
+    @model_validator(mode="after")
+    def _check_adapters(self) -> Self:
+        for mix in self.adapters:
+            self.settings(mix)
+        return self
+
+    def settings(self, mix: str) -> Settings:
+        return Settings.model_validate(self.training.model_dump() | self.adapters.get(mix, {}))
+
+
+def override(
+    recipe: Recipe,
+    *,
+    treebanks: Sequence[str] | None = None,
+    language: str | None = None,
+    base_model: str | None = None,
+    format_name: FormatName | None = None,
+    continue_from: str | None = None,
+    **settings: Any,
+) -> Recipe:
+    """The recipe with whichever of these are given. The settings apply to every adapter."""
+    content = recipe.model_dump()
+    if treebanks:
+        # A treebank that the recipe lists keeps its entry, wherever its folder is.
+        listed = {entry["name"]: entry for entry in content["treebanks"]}
+        content["treebanks"] = [listed.get(Path(name).name, {}) | {"name": name} for name in treebanks]
+    if language:
+        content["treebanks"] = [entry | {"language": language} for entry in content["treebanks"]]
+    if continue_from or content["continue_from"]:
+        if base_model or format_name:
+            raise LoraparseError("A model that is continued keeps its base model and format. Leave those options out.")
+        content |= {"continue_from": continue_from or content["continue_from"], "memory_gb": 0}
+    if base_model and base_model != recipe.base_model.name:
+        content |= {"base_model": base_model, "memory_gb": 0}
+    settings = {key: value for key, value in settings.items() if value is not None}
+    content["format"] = format_name or recipe.format
+    content["training"] |= settings
+    content["adapters"] = {mix: own | settings for mix, own in recipe.adapters.items()}
+    return validate(content)
+
+
+def parse_mix(mix: str) -> str:
+    try:
+        return _check_mix(mix)
+    except ValueError as error:
+        raise LoraparseError(f"{error}.") from None
+
+
+def validate(content: Any, source: str = "The settings") -> Recipe:
+    try:
+        return Recipe.model_validate(content)
+    except ValidationError as error:
+        raise LoraparseError(f"{source} cannot be used:{list_problems(error)}") from None
+
+
+def bundled_recipes() -> list[str]:
+    return sorted(path.stem for path in RECIPES.glob("*.yaml"))
+
+
+def load_recipe(recipe: str | PathLike[str]) -> Recipe:
+    """Read a bundled recipe by its name, or any by its path."""
+    return validate(_read(str(recipe), Path(), ()), f"The recipe {recipe}")
+
+
+def _read(name: str, folder: Path, chain: tuple[Path, ...]) -> dict[str, Any]:
+    path = (RECIPES / f"{name}.yaml" if name in bundled_recipes() else folder / name).resolve()
+    if not path.is_file():
+        raise LoraparseError(f"There is no recipe {name}. Give a YAML file or one of: {', '.join(bundled_recipes())}.")
+    if path in chain:
+        raise LoraparseError(f"The recipe {path} extends itself.")
+    try:
+        content = yaml.safe_load(read_text(path))
+    except yaml.YAMLError as error:
+        raise LoraparseError(f"The recipe {path} is not valid YAML: {error}") from None
+    if not isinstance(content, dict):
+        raise LoraparseError(f"The recipe {path} must hold settings, such as `base_model: ...`.")
+    if "extends" not in content:
+        return content
+    parent = _read(str(content.pop("extends")), path.parent, (*chain, path))
+    for key in ("limits", "training", "experiment"):
+        if isinstance(parent.get(key), dict) and isinstance(content.get(key), dict):
+            content[key] = parent[key] | content[key]
+    return parent | content

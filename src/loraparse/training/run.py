@@ -1,0 +1,127 @@
+"""Training a recipe's adapters into a model folder."""
+
+import logging
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from pathlib import Path
+from typing import TypeVar
+
+import torch
+from accelerate import PartialState
+from accelerate.utils import broadcast_object_list
+from filelock import FileLock, Timeout
+
+from loraparse.engines.weights import device_memory, pick_device
+from loraparse.errors import LoraparseError
+from loraparse.models.folder import ModelFolder, add_tasks, existing_tasks
+from loraparse.models.hub import fetch_base
+from loraparse.training.batches import write_examples
+from loraparse.training.plan import make_plan, open_base
+from loraparse.training.recipe import Recipe, parse_mix, tasks_of
+from loraparse.training.trainer import fit
+from loraparse.training.workspace import Workspace
+
+T = TypeVar("T")
+
+_SMALLER_RECIPES = "Try `--recipe small`, which trains on a laptop, or `--recipe gpu-24gb`."
+
+logger = logging.getLogger(__name__)
+
+
+def process_state() -> PartialState:
+    """This process's place among those that the launcher started."""
+    on_cpu = pick_device().type == "cpu"
+    return PartialState(cpu=on_cpu, timeout=timedelta(hours=2))  # the others wait while the first prepares the data
+
+
+def on_main_process(work: Callable[[], T]) -> T:
+    """Do the work once, and give every process its result or its error."""
+    outcome: list[T | LoraparseError | None] = [None]
+    if process_state().is_main_process:
+        try:
+            outcome = [work()]
+        except LoraparseError as error:
+            outcome = [error]
+    (result,) = broadcast_object_list(outcome)
+    if isinstance(result, LoraparseError):
+        raise result
+    return result
+
+
+def train(
+    recipe: Recipe, output: Path, mixes: Sequence[str] = (), *, data: Path | None = None, overwrite: bool = False
+) -> None:
+    """Train an adapter for each mix of tasks, by default the recipe's, and add it to the model folder `output`.
+
+    A run that was killed resumes. A task that the folder already has is replaced only with `overwrite`.
+    """
+    mixes = [parse_mix(mix) for mix in mixes] or list(recipe.adapters)
+    names = [name for mix in mixes for name in tasks_of(mix)]
+    if len(set(names)) < len(names):
+        raise LoraparseError(f"{', '.join(mixes)} name a task twice, but a model has one adapter for each task.")
+    state = process_state()
+    if state.device.type == "cuda" and state.num_processes == 1 and torch.cuda.device_count() > 1:
+        raise LoraparseError("Several GPUs are visible. Use `accelerate launch`, or set CUDA_VISIBLE_DEVICES to one.")
+    _check_memory(recipe.memory_gb * 1e9, state.device)
+    for mix in on_main_process(lambda: mixes if overwrite else _unfinished(recipe, output, mixes)):
+        _train_one(recipe, mix, output, data, overwrite)
+
+
+def _check_memory(needed: float, device: torch.device) -> None:
+    if needed > (available := device_memory(device)):
+        raise LoraparseError(
+            f"This run needs at least {needed / 1e9:.0f} GB on each device, and {device} has {available / 1e9:.0f} GB. "
+            + _SMALLER_RECIPES
+        )
+
+
+def _unfinished(recipe: Recipe, output: Path, mixes: Sequence[str]) -> list[str]:
+    """The mixes still to train. Those that a killed run of several had finished are passed over."""
+    if output.exists() and not output.is_dir():
+        raise LoraparseError(f"{output} is a file. Give a folder as --output.")
+    trained = {name: entry for name, entry in existing_tasks(output).items() if not entry.inherited}
+    left = [mix for mix in mixes if not trained.keys() & set(tasks_of(mix))]
+    for mix in (mix for mix in mixes if mix not in left):
+        settings = recipe.settings(mix).model_dump()
+        if not left or any(name not in trained or trained[name].settings != settings for name in tasks_of(mix)):
+            raise LoraparseError(
+                f"{output} already has a finished adapter for {mix}. Choose another --output, or add --overwrite."
+            )
+        logger.info("%s is already in %s.", mix, output)
+    return left
+
+
+def _train_one(recipe: Recipe, mix: str, output: Path, data: Path | None, overwrite: bool) -> None:
+    workspace = Workspace.of(output, mix)
+    lock = FileLock(output / f".{mix}.lock", timeout=0)
+
+    def prepare() -> tuple[ModelFolder | None, Path | None]:
+        existing_tasks(output, open_base(recipe)[0])
+        plan = make_plan(recipe, mix, data)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise LoraparseError(f"Another process is training {mix} in {output}.") from None
+        if overwrite or not workspace.resumes(plan.manifest):
+            workspace.clear()
+            write_examples(plan, workspace.examples)
+            workspace.begin(plan.manifest)
+        return plan.parent, plan.first_weights
+
+    def finish(parent: ModelFolder | None, adapter: Path) -> None:
+        planned = workspace.planned()
+        if parent:
+            others = {name: entry for name, entry in parent.manifest.tasks.items() if name not in planned.tasks}
+            inherited = {name: entry.model_copy(update={"inherited": True}) for name, entry in others.items()}
+            add_tasks(output, planned.base_model, inherited, parent.adapters)
+        add_tasks(output, planned.base_model, planned.tasks, {mix: adapter})
+        workspace.clear()
+        logger.info("%s is saved in %s.", mix, output)
+
+    try:
+        parent, first_weights = on_main_process(prepare)
+        base = fetch_base(workspace.planned().base_model)
+        adapter = fit(mix, base, first_weights, recipe.settings(mix), workspace)
+        on_main_process(lambda: finish(parent, adapter))
+    finally:
+        lock.release()

@@ -1,0 +1,82 @@
+"""The folder of an unfinished run: what it is training, its examples, and its checkpoints."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from loraparse.corpus.files import read_text, write_whole
+from loraparse.errors import LoraparseError
+from loraparse.models.manifest import Manifest
+from loraparse.training.recipe import Settings
+
+# These change how a run is computed and watched, not what it learns.
+_FREE_SETTINGS = {"checkpoint_activations", "compile", "checkpoint_every", "dev_every", "save_dtype"}
+_COMPLETE = "complete"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    path: Path
+
+    @classmethod
+    def of(cls, output: Path, mix: str) -> "Workspace":
+        return cls(output / "checkpoints" / mix)
+
+    @property
+    def examples(self) -> Path:
+        return self.path / "examples"
+
+    def planned(self) -> Manifest:
+        """What the run will add to the model folder."""
+        try:
+            return Manifest.model_validate_json(read_text(self.path / "plan.json"))
+        except ValidationError:
+            raise LoraparseError(f"{self.path} is damaged. Start afresh with --overwrite.") from None
+
+    def begin(self, manifest: Manifest) -> None:
+        """Record the run. Its examples must be written by now."""
+        with write_whole(self.path / "plan.json") as stream:
+            stream.write(manifest.model_dump_json())
+
+    def resumes(self, manifest: Manifest) -> bool:
+        """Whether there is a checkpoint of this very run. One of another run is refused."""
+        if not self.last_checkpoint():
+            return False
+        before, now = identity(self.planned()), identity(manifest)
+        if changed := [key for key in now if before.get(key) != now[key]]:
+            raise LoraparseError(
+                f"{self.path} holds an unfinished run that differs in {', '.join(changed)}. Run it as before to "
+                "resume it, choose another --output, or discard it with --overwrite."
+            )
+        return True
+
+    def mark_complete(self, step: int) -> None:
+        """Note that a checkpoint has been written whole, and only then remove the others."""
+        (self.path / f"checkpoint-{step}" / _COMPLETE).touch()
+        for other in self.path.glob("checkpoint-*"):
+            if other.name != f"checkpoint-{step}":
+                (other / _COMPLETE).unlink(missing_ok=True)
+                shutil.rmtree(other)
+
+    def last_checkpoint(self) -> Path | None:
+        complete = (marker.parent for marker in self.path.glob(f"checkpoint-*/{_COMPLETE}"))
+        return max(complete, key=lambda path: int(path.name.partition("-")[2]), default=None)
+
+    def clear(self) -> None:
+        shutil.rmtree(self.path, ignore_errors=True)
+
+
+def identity(manifest: Manifest) -> dict[str, Any]:
+    """What makes two runs the same run."""
+    entry = next(iter(manifest.tasks.values()))
+    return {
+        "base model": manifest.base_model,
+        "format": entry.spec.format,
+        "limits": entry.spec.limits,
+        "languages": entry.spec.languages,
+        "data": entry.data,
+        **Settings.model_validate(entry.settings).model_dump(exclude=_FREE_SETTINGS),
+    }
