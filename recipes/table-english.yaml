@@ -8,10 +8,12 @@ treebanks:
 
 training:
   batch_tokens: 8192
+  compile: true
+  save_dtype: float16
   checkpoint_every: 500
   dev_every: 500
 
 adapters:
-  LS: {epochs: 3, rank: 8, alpha: 16}
+  LS: {epochs: 3}
   WX: {epochs: 2}
   UD: {epochs: 3}

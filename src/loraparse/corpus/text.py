@@ -5,6 +5,7 @@ Trained weights depend on these rules, so a model's manifest records `VERSION`. 
 
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
@@ -37,7 +38,8 @@ _GRAPHEME = _compile(rf"(?!{_INVISIBLE})\X")
 _LETTER = rf"[[\p{{L}}\p{{Nd}}]--{_SPACELESS}]"
 # It ends at a letter, a digit or a slash, so that the punctuation after it is the sentence's.
 _ADDRESS = rf"https?://(?:[-._~:?#@!$&*+,;=%]*+(?=/|{_LETTER})\X)++"
-_PIECE = _compile("|".join([_ADDRESS, _run_of(r"\p{L}"), _run_of(r"\p{Nd}"), _GRAPHEME.pattern]))
+_REPEATED = r"([!-~&&\p{P}]|[=+~<>^|])\1+(?=\1)\X"  # an ellipsis or a ruled line
+_PIECE = _compile("|".join([_ADDRESS, _REPEATED, _run_of(r"\p{L}"), _run_of(r"\p{Nd}"), _GRAPHEME.pattern]))
 _PIECE_OR_DATA = _compile(rf"(?:(?=[!-~])\X){{{_LONGEST_RUN + 1},}}+|{_PIECE.pattern}")
 _UNBROKEN = _compile(rf"[^{_SPACE}]+")
 _GAP = _compile(rf"[{_SPACE}{_INVISIBLE}]+")
@@ -50,7 +52,7 @@ _PLAIN_QUOTES = str.maketrans("’“”", '\'""')  # most treebanks have few cu
 
 
 class Piece(NamedTuple):
-    """A web address, a run of letters, a run of digits or one other grapheme; without spaces, one grapheme."""
+    """A web address, a run of letters, digits or one repeated sign, or one grapheme, as in scripts without spaces."""
 
     start: int
     end: int
@@ -87,11 +89,14 @@ def split_pieces(text: str, start: int = 0, end: int | None = None) -> list[Piec
         pattern = _PIECE if run.end() - run.start() <= _LONGEST_RUN else _PIECE_OR_DATA
         for match in pattern.finditer(run.group()):
             first, last = run.start() + match.start(), run.start() + match.end()
-            shown = match.group()
-            if not shown.isascii() or len(shown) > 2 * _SHOWN_AT_EACH_END:
-                shown = "".join(grapheme.shown for grapheme in _graphemes(shown, first))
-            pieces.append(Piece(first, last, shown, bool(pieces) and separates(text, pieces[-1].end, first)))
+            spaced = bool(pieces) and pieces[-1].end < first and separates(text, pieces[-1].end, first)
+            pieces.append(Piece(first, last, _show_piece(match.group()), spaced))
     return pieces
+
+
+@lru_cache(maxsize=1 << 14)
+def _show_piece(raw: str) -> str:
+    return "".join(grapheme.shown for grapheme in _graphemes(raw, 0))
 
 
 def split_paragraphs(text: str) -> Iterator[list[Piece]]:
@@ -135,6 +140,7 @@ def _count_shown(graphemes: Sequence[Piece]) -> int:
     return len(graphemes)
 
 
+@lru_cache(maxsize=1 << 14)
 def _show_grapheme(raw: str) -> str:
     return raw if raw.isascii() else normalize(_UNSEEN.sub("", raw))[:_SHOWN_OF_GRAPHEME].translate(_PLAIN_QUOTES)
 
@@ -167,8 +173,3 @@ def to_form(raw: str) -> str:
 def visible(text: str) -> str:
     """The text without white space and invisible characters."""
     return _GAP.sub("", text)
-
-
-def trim(text: str) -> str:
-    """The text without white space and invisible characters at its edges."""
-    return _GAP.sub(lambda gap: gap.group() if 0 < gap.start() < gap.end() < len(text) else "", text)

@@ -45,10 +45,10 @@ class Treebank:
 
     @property
     def licence(self) -> str | None:
-        """The Creative Commons licence that the folder's LICENSE.txt links to."""
-        path = self.folder / "LICENSE.txt"
-        link = path.is_file() and re.search(rb"creativecommons\.org/licenses/([a-z-]+)/(\d\.\d)", path.read_bytes())
-        return f"CC {link[1].decode().upper()} {link[2].decode()}" if link else None
+        """The licence in the metadata of the folder's README."""
+        readmes = (path.read_text("utf-8", "replace") for path in self.folder.glob("README.*"))
+        stated = re.search(r"^License: *(.*\S)", "\n".join(readmes), re.MULTILINE)
+        return stated[1] if stated else None
 
     def files(self, split: Split) -> list[Path]:
         """The split's files. A treebank that is one file has it as every split."""

@@ -6,9 +6,9 @@ from random import Random
 from typing import Any, TypeVar
 
 import numpy as np
+import regex
 
 from loraparse.corpus.document import Sentence
-from loraparse.corpus.text import trim
 from loraparse.engines.protocol import Decoder, Pick
 from loraparse.tasks import gold
 from loraparse.tasks.base import Task
@@ -19,6 +19,8 @@ from loraparse.tasks.table.base import TableTask
 from loraparse.tasks.vocabulary import Vocabulary
 
 T = TypeVar("T")
+
+_EDGES = regex.compile(r"^\p{Default_Ignorable_Code_Point}+|\p{Default_Ignorable_Code_Point}+$")
 
 
 def replay(decoder: Decoder[T], ids: Sequence[int]) -> T | None:
@@ -69,8 +71,8 @@ def lost_answers(sentences: Sequence[Sentence], vocabulary: Vocabulary) -> Itera
         "UD": [gold.arcs(sentence) for sentence in sentences],
     }
     for sentence, (line, segments) in zip(sentences, pairs["WX"], strict=True):
-        forms = [form for word in sentence.words if (form := trim(word.text))]
-        if forms != [trim(form) for segment in segments for form in segment.words]:
+        forms = [form for word in sentence.words if (form := _EDGES.sub("", word.text))]
+        if forms != [_EDGES.sub("", form) for segment in segments for form in segment.words]:
             yield f"text rules: {line.text}"
     for format_name in TASKS:
         for name in pairs:

@@ -70,7 +70,7 @@ def survey(
         found.data[task] = TrainingData(
             treebank=source.treebank.name,
             split=source.entry.train_on if source.treebank.path.is_dir() else "all",
-            licence=source.treebank.licence,
+            licence=source.entry.licence or source.treebank.licence,
             sha256=source.digest(),
             sentences=len(sentences),
             words=sum(len(sentence.words) for sentence in sentences),

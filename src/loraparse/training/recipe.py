@@ -41,6 +41,8 @@ class TreebankEntry(Record):
     weight: float = Field(1.0, gt=0)
     """Multiplies the number of epochs for this treebank."""
     language: str | None = None
+    licence: str | None = None
+    """For the model's manifest. By default, the one that the treebank's README states."""
     most_words: int | None = Field(None, ge=1)
     """Train only on sentences of up to this many words."""
 

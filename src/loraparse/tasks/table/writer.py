@@ -4,12 +4,16 @@ An answer is encoded cell by cell, with each tab and line break as a token of it
 tokens, and what the constraints force is what training showed.
 """
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import accumulate
+from typing import Any, TypeAlias
 
 from loraparse.corpus.text import Piece
 from loraparse.engines.protocol import Decoder, Step
 from loraparse.tasks.vocabulary import Vocabulary
+
+_Trie: TypeAlias = dict[int, Any]  # a token leads to another trie, or to the option that it completes
 
 
 class Source:
@@ -23,6 +27,23 @@ class Source:
             end - len(data) + unit.space_before for unit, data, end in zip(units, spelled, self.ends, strict=True)
         ]
         self.count_at = {end: count for count, end in enumerate(self.ends, 1)}
+
+
+@lru_cache(maxsize=256)
+def _trie(vocabulary: Vocabulary, options: tuple[str, ...], then: str) -> _Trie:
+    root: _Trie = {}
+    for option in options:
+        *path, last = vocabulary.encode(option) + vocabulary.encode(then)
+        node = root
+        for token in path:
+            node = node.setdefault(token, {})
+        node[last] = option
+    return root
+
+
+@lru_cache(maxsize=4)
+def _or_stop(vocabulary: Vocabulary, stop: int) -> tuple[int, ...]:
+    return (stop, *vocabulary.spaceless)
 
 
 class Writer:
@@ -45,27 +66,22 @@ class Writer:
         self._pending.append(token)
         return token
 
-    def choose(self, options: Iterable[str], then: str = "") -> Decoder[str]:
-        """Have the model write one of the options, followed by `then`. No option's tokens may begin another's."""
-        encode = self._vocabulary.encode
-        left = {option: encode(option) + encode(then) for option in options}
-        depth = 0
-        while len(set(left.values())) > 1:
-            token = yield from self._pick(list(dict.fromkeys(ids[depth] for ids in left.values())))
-            left = {option: ids for option, ids in left.items() if ids[depth] == token}
-            depth += 1
-        option, ids = left.popitem()
-        self._pending += ids[depth:]
-        return option
+    def choose(self, options: Iterable[str], then: str) -> Decoder[str]:
+        """Have the model write one of the options, followed by `then`."""
+        node: _Trie | str = _trie(self._vocabulary, tuple(options), then)
+        while isinstance(node, dict):
+            node = node[(yield from self._pick(list(node)))]
+        return node
 
     def copy(self, source: Source, first: int, limit: int, then: str) -> Decoder[int]:
         """Have the model copy units from `first`, up to `limit` at most, then write `then`. Returns its end."""
         (stop,) = self._vocabulary.encode(then)
         start = position = source.starts[first]
-        ends: Container[int] = source.count_at
         while True:
             allowed = self._vocabulary.starting(source.data, position, source.ends[limit - 1])
-            token = yield from self._pick([*allowed, stop] if position > start and position in ends else allowed)
+            token = yield from self._pick(
+                [*allowed, stop] if position > start and position in source.count_at else allowed
+            )
             if token == stop:
                 return source.count_at[position]
             position += len(self._vocabulary.bytes_of[token])
@@ -73,8 +89,7 @@ class Writer:
     def compose(self, most_tokens: int, then: str) -> Decoder[str]:
         """Have the model write any text without spaces, then `then`."""
         (stop,) = self._vocabulary.encode(then)
-        anything = self._vocabulary.spaceless
-        ids = [(yield from self._pick(anything))]
+        ids = [(yield from self._pick(self._vocabulary.spaceless))]
         while ids[-1] != stop:
-            ids.append((yield from self._pick((*anything, stop) if len(ids) < most_tokens else (stop,))))
+            ids.append((yield from self._pick(_or_stop(self._vocabulary, stop) if len(ids) < most_tokens else (stop,))))
         return self._vocabulary.decode(ids[:-1])
