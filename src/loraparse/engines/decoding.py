@@ -22,14 +22,15 @@ class Row(Generic[T]):
     ids: list[int]
     allowed: Sequence[int] = ()
     fed: int = 0
+    finished: bool = False
     result: T | None = None
 
     def advance(self, pick: Pick | None) -> None:
-        """Give the decoder its pick and take its next step. Nothing is allowed once it has finished."""
+        """Give the decoder its pick and take its next step."""
         try:
             step: Step = next(self.decoder) if pick is None else self.decoder.send(pick)
         except StopIteration as stop:
-            self.result, self.allowed = stop.value, ()
+            self.result, self.finished = stop.value, True
         else:
             self.ids += step.feed
             self.allowed = step.allowed
@@ -68,7 +69,7 @@ def decode_batch(network: Network, rows: list[Row[T]], usage: Usage) -> None:
         usage.steps += len(rows)
         ready = [index for index, row in enumerate(rows) if row.fed == len(row.ids)]
         _pick(network, [rows[index] for index in ready], hidden[ready, -1])
-        going = [index for index, row in enumerate(rows) if row.allowed]
+        going = [index for index, row in enumerate(rows) if not row.finished]
         if going and len(going) < len(rows):
             cache.batch_select_indices(torch.tensor(going, device=network.device))
             mask = mask[going]
@@ -76,10 +77,22 @@ def decode_batch(network: Network, rows: list[Row[T]], usage: Usage) -> None:
 
 
 def _pick(network: Network, rows: list[Row[T]], hidden: torch.Tensor) -> None:
-    allowed = [np.asarray(row.allowed) for row in rows]
-    needed = None if max(map(len, allowed)) > _MANY else np.unique(np.concatenate(allowed))
-    logits = network.logits(hidden, None if needed is None else torch.from_numpy(needed)).numpy()
-    for row, tokens, found in zip(rows, allowed, logits, strict=True):
-        scores = found[tokens if needed is None else needed.searchsorted(tokens)]
-        best = scores.argmax()
-        row.advance(Pick(int(tokens[best]), float(1 / np.exp(scores - scores[best]).sum())))
+    """Advance each row by its likeliest allowed token. `hidden` has the shape [rows, width]."""
+    few = [index for index, row in enumerate(rows) if len(row.allowed) <= _MANY]
+    # The large sets are few, and shared: the rows that have the same one are scored together, on the device.
+    shared: dict[int, list[int]] = {}
+    for index, row in enumerate(rows):
+        if len(row.allowed) > _MANY:
+            shared.setdefault(id(row.allowed), []).append(index)
+    for group in shared.values():
+        tokens = np.asarray(rows[group[0]].allowed)
+        probabilities, columns = network.logits(hidden[group], None)[:, torch.from_numpy(tokens)].softmax(1).max(1)
+        for index, column, probability in zip(group, columns.tolist(), probabilities.tolist(), strict=True):
+            rows[index].advance(Pick(int(tokens[column]), probability))
+    if few:
+        needed = np.unique(np.concatenate([rows[index].allowed for index in few]))
+        for index, found in zip(few, network.logits(hidden[few], torch.from_numpy(needed)).cpu().numpy(), strict=True):
+            row = rows[index]
+            scores = found[needed.searchsorted(row.allowed)]
+            best = scores.argmax()
+            row.advance(Pick(int(row.allowed[best]), float(1 / np.exp(scores - scores[best]).sum())))

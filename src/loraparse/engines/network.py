@@ -66,7 +66,7 @@ class Network:
         return output.last_hidden_state
 
     def logits(self, hidden: Tensor, tokens: Tensor | None) -> Tensor:
-        """Logits in float32 on the CPU, [positions, tokens], for hidden states [positions, width]. `None` is all."""
+        """Logits in float32, [positions, tokens], for hidden states [positions, width]. `None` is all."""
         if tokens is None:
             logits = self._head(hidden).float()
         else:
@@ -76,4 +76,4 @@ class Network:
         logits *= (getattr(self.config, "logit_scale", None) or 1) / (getattr(self.config, "logits_scaling", None) or 1)
         if cap := getattr(self.config, "final_logit_softcapping", None):
             logits = cap * torch.tanh(logits / cap)
-        return logits.nan_to_num().cpu()
+        return logits.nan_to_num()

@@ -44,7 +44,9 @@ class TransformersEngine:
         positions = [np.asarray(probe.positions, dtype=np.int64) + row * ids.shape[1] for row, probe in probes]
         candidates = [np.asarray(probe.candidates) for _, probe in probes]
         needed = np.unique(np.concatenate(candidates))
-        logits = self.network.logits(hidden[torch.from_numpy(np.concatenate(positions))], torch.from_numpy(needed))
+        logits = self.network.logits(
+            hidden[torch.from_numpy(np.concatenate(positions))], torch.from_numpy(needed)
+        ).cpu()
         results: list[list[Scores]] = [[] for _ in queries]
         for (row, _), tokens, block in zip(probes, candidates, logits.split(list(map(len, positions))), strict=True):
             results[row].append(block[:, needed.searchsorted(tokens)].log_softmax(1).numpy())
@@ -55,9 +57,9 @@ class TransformersEngine:
         rows = [Row(decoder, []) for decoder in decoders]
         for row in rows:
             row.advance(None)
-        waiting = [row for row in rows if row.allowed]
+        waiting = [row for row in rows if not row.finished]
         with self._lock:
             self.network.switch(adapter)
-            for batch in by_length([len(row.ids) for row in waiting], max(self._batch_tokens, 4096)):
+            for batch in by_length([len(row.ids) for row in waiting], 4 * self._batch_tokens):
                 decode_batch(self.network, [waiting[index] for index in batch], self.usage)
         return [cast(T, row.result) for row in rows]

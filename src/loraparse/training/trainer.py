@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from contextlib import nullcontext
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from accelerate import PartialState
 from accelerate.utils import broadcast_object_list
 from peft import LoraConfig, get_peft_model
 from peft.helpers import disable_input_dtype_casting
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from tqdm.auto import tqdm
 from transformers import AutoTokenizer, PrinterCallback, TrainerCallback, set_seed
 from transformers.modeling_layers import GradientCheckpointingLayer
@@ -18,16 +20,39 @@ from trl import SFTConfig, SFTTrainer
 
 from loraparse.engines.weights import attach, load_base, pick_dtype, save_adapter, shape_free_attention
 from loraparse.errors import LoraparseError
+from loraparse.tasks.base import IGNORE
 from loraparse.training.batches import read_batches
 from loraparse.training.recipe import Settings
 from loraparse.training.workspace import Workspace
 
 _ADAPTER = "default"
+_SHORT_EXAMPLE = 512
 
 logger = logging.getLogger(__name__)
 
 
 class _Trainer(SFTTrainer):
+    def compute_loss(
+        self, model: Any, inputs: dict[str, torch.Tensor], return_outputs: bool = False, num_items_in_batch: Any = None
+    ) -> Any:
+        """TRL's loss. Off CUDA it scores every position, which triples a small model's time, so this scores the labels."""
+        if self.args.device.type == "cuda":
+            return super().compute_loss(model, inputs, return_outputs, num_items_in_batch)
+        ids, labelled = inputs["input_ids"], inputs["labels"][:, 1:] != IGNORE
+        targets = inputs["labels"][:, 1:][labelled]
+        head = self.model.get_output_embeddings()
+        # The CPU's flash kernel has a slow backward pass, and repays that in memory only on long examples.
+        attention = sdpa_kernel(SDPBackend.MATH) if ids.shape[1] <= _SHORT_EXAMPLE else nullcontext()
+        with head.register_forward_pre_hook(lambda _, hidden: hidden[0][:, :-1][labelled]), attention:
+            logits = model(input_ids=ids, use_cache=False).logits
+        loss = torch.nn.functional.cross_entropy(logits.float(), targets, reduction="sum")
+        hits = torch.stack([(logits.argmax(1) == targets).sum(), labelled.sum()])
+        right, total = self.accelerator.reduce(hits, "sum").tolist()
+        self._metrics["train" if self.model.training else "eval"]["mean_token_accuracy"].append(right / max(1, total))
+        if num_items_in_batch is None:
+            return loss / max(1, len(targets))
+        return loss * self.accelerator.num_processes / num_items_in_batch  # the processes' gradients are averaged
+
     def evaluate(self, *arguments: Any, **options: Any) -> Any:
         with torch.compiler.set_stance("force_eager"):  # a few dev batches do not repay another compilation
             return super().evaluate(*arguments, **options)

@@ -1,0 +1,243 @@
+"""Measure speed and memory on one English text, with each system in a fresh process.
+
+    python scripts/benchmark.py UD_English-EWT [--sentences N] [--spacy-python PYTHON]
+
+onepass   the starter, from raw text
+table     the paper's format under our constraints
+baseline  the same `table` prompts through plain batched `generate`
+ceiling   the base model's bare forward pass over as many tokens as `onepass` reads, in the best of several shapes
+spacy     en_core_web_sm's tagger and parser, for scale
+
+A weak `table` model rambles, so both `table` runs do all the model's work but are held to the gold answers. Their
+time therefore does not depend on the adapters' weights, and they borrow the starter's.
+"""
+
+import argparse
+import json
+import resource
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+SYSTEMS = ("onepass", "table", "baseline", "ceiling", "spacy")
+BASELINE_ROWS = 32
+
+Run = Callable[[Sequence[Any]], tuple[int, int]]
+"""Parses the text of some gold sentences, and returns the model tokens and decoding steps that it took."""
+
+
+def counted(engine: Any, work: Callable[[], object]) -> tuple[int, int]:
+    tokens, steps = engine.usage.tokens, engine.usage.steps
+    work()
+    return engine.usage.tokens - tokens, engine.usage.steps - steps
+
+
+def onepass(pipeline: Any, _: Sequence[Any]) -> Run:
+    from loraparse.corpus.rawtext import as_raw_text
+
+    return lambda sentences: counted(pipeline.ud.engine, lambda: pipeline.parse(as_raw_text(sentences).text))
+
+
+def table_work(pipeline: Any, every: Sequence[Any]) -> Callable[[Sequence[Any]], Iterator[tuple[str, Any, list[Any]]]]:
+    """A function that gives each `table` task with its gold pairs for some of the sentences."""
+    from loraparse.corpus.rawtext import as_raw_text
+    from loraparse.corpus.text import split_paragraphs
+    from loraparse.tasks import gold
+    from loraparse.tasks.items import Passage, Sentences
+    from loraparse.tasks.registry import TASKS, make_task, new_spec
+    from loraparse.tasks.sizes import windows
+
+    def pairs(sentences: Sequence[Any]) -> dict[Any, list[Any]]:
+        plain = as_raw_text(sentences)
+        starts = {sentence.start_char for sentence in plain.sentences}
+        passages = [
+            pieces[seen.start : seen.stop]
+            for pieces in split_paragraphs(plain.text)
+            for seen, _ in windows(pipeline.ls.piece_costs(pieces), pipeline.ls.limits.passage_tokens)
+        ]
+        answers = [
+            Sentences({"English": 0}, [i for i, p in enumerate(ps) if i and p.start in starts]) for ps in passages
+        ]
+        return {
+            "LS": [
+                (Passage(pieces, pipeline.languages), answer) for pieces, answer in zip(passages, answers, strict=True)
+            ],
+            "WX": [gold.segments(sentence) for sentence in sentences],
+            "UD": [gold.arcs(sentence) for sentence in sentences],
+        }
+
+    vocabulary, tasks = pipeline.ud.task.vocabulary, {}
+    for name, found in pairs(every).items():
+        seen = TASKS["table"][name].seen_labels(found)
+        tasks[name] = make_task(
+            name, new_spec(name, "table", vocabulary, pipeline.ud.limits, ["English"], seen), vocabulary
+        )
+    return lambda some: (
+        (getattr(pipeline, name.lower()).adapter, tasks[name], found) for name, found in pairs(some).items()
+    )
+
+
+def table(pipeline: Any, every: Sequence[Any]) -> Run:
+    from loraparse.engines.protocol import Pick
+
+    def held(decoder: Any, ids: list[int]) -> Any:
+        position, pick = 0, None
+        try:
+            while True:
+                step = decoder.send(pick)
+                yield step
+                position += len(step.feed)
+                pick = Pick(ids[position], 1.0)
+        except StopIteration as stop:
+            return stop.value
+
+    work, engine = table_work(pipeline, every), pipeline.ud.engine
+
+    def parse(sentences: Sequence[Any]) -> None:
+        for adapter, task, pairs in work(sentences):
+            engine.decode(adapter, [held(task.decoder(i), task.example(i, a, None).input_ids) for i, a in pairs])
+
+    return lambda sentences: counted(engine, lambda: parse(sentences))
+
+
+def baseline(pipeline: Any, every: Sequence[Any]) -> Run:
+    import torch
+
+    from loraparse.engines.weights import shape_free_attention
+
+    work, network = table_work(pipeline, every), pipeline.ud.engine.network
+    rows = BASELINE_ROWS * (8 if network.device.type == "cuda" else 1)
+
+    def run(sentences: Sequence[Any]) -> tuple[int, int]:
+        tokens = steps = 0
+        for adapter, task, pairs in work(sentences):
+            network.switch(adapter)
+            jobs = [(task.prompt(item), len(task.example(item, answer, None).input_ids)) for item, answer in pairs]
+            jobs.sort(key=lambda job: job[1])
+            for batch in (jobs[start : start + rows] for start in range(0, len(jobs), rows)):
+                width, lengths = max(len(p) for p, _ in batch), [total - len(prompt) for prompt, total in batch]
+                ids = torch.tensor([[0] * (width - len(p)) + p for p, _ in batch], device=network.device)
+                mask = torch.tensor([[0] * (width - len(p)) + [1] * len(p) for p, _ in batch], device=network.device)
+                length = {"min_new_tokens": max(lengths), "max_new_tokens": max(lengths)}
+                with shape_free_attention():
+                    network.model.generate(ids, attention_mask=mask, do_sample=False, pad_token_id=0, **length)
+                tokens, steps = tokens + sum(total for _, total in batch), steps + sum(lengths)
+        return tokens, steps
+
+    return run
+
+
+def ceiling(pipeline: Any, tokens: int) -> float:
+    """Tokens a second, in the fastest of several shapes without padding."""
+    import torch
+
+    network, rates = pipeline.ud.engine.network, []
+    totals = (16384, 65536) if network.device.type == "cuda" else (512, 1024, 2048)
+    shapes = [(total // length, length) for total in totals for length in (64, 128)]
+    for shape in shapes:
+        ids = torch.randint(1000, shape)
+        repeats = max(3, tokens // len(shapes) // ids.numel())
+        with torch.no_grad():
+            network.hidden(ids).sum().item()
+            start = time.perf_counter()
+            for _ in range(repeats):
+                network.hidden(ids)[0, 0, 0].item()
+        rates.append(repeats * ids.numel() / (time.perf_counter() - start))
+    return max(rates)
+
+
+def seconds(work: Callable[[], Any]) -> tuple[float, Any]:
+    start = time.perf_counter()
+    result = work()
+    return time.perf_counter() - start, result
+
+
+def measure(arguments: argparse.Namespace, job: dict[str, Any]) -> dict[str, float]:
+    """Runs in the system's own process."""
+    start = time.perf_counter()
+    if arguments.measure == "spacy":
+        import spacy
+
+        nlp = spacy.load("en_core_web_sm", exclude=["ner", "lemmatizer"])
+        result = {"start": time.perf_counter() - start}
+        latencies = [seconds(lambda: nlp(job["sentence"]))[0] for _ in range(5)]
+        taken, _ = seconds(lambda: list(nlp.pipe(job["text"].split("\n\n"))))
+    else:
+        import torch
+
+        from loraparse import Pipeline
+        from loraparse.corpus.treebank import Treebank
+
+        pipeline = Pipeline.load(arguments.model, engine="transformers", dtype=arguments.dtype)
+        result = {"start": time.perf_counter() - start}
+        if arguments.measure == "ceiling":
+            return {"tokens a second": ceiling(pipeline, 12 * job["words"])}
+        gold = Treebank.at(arguments.treebank).sentences("dev")[: arguments.sentences]
+        run = {"onepass": onepass, "table": table, "baseline": baseline}[arguments.measure](pipeline, gold)
+        repeats = 5 if arguments.measure == "onepass" else 1
+        latencies = [seconds(lambda: run([gold[job["index"]]]))[0] for _ in range(repeats)]
+        taken, (tokens, steps) = seconds(lambda: run(gold))
+        result |= {"tokens": tokens / job["words"], "steps": steps / job["words"], "tokens a second": tokens / taken}
+        if torch.cuda.is_available():
+            result["GPU GB"] = torch.cuda.max_memory_allocated() / 1e9
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return result | {"words a second": job["words"] / taken, "latency": statistics.median(latencies), "GB": peak / 1e9}
+
+
+def report(results: dict[str, dict[str, float]]) -> None:
+    columns = {
+        "words a second": "Words/s", "tokens a second": "Tokens/s", "tokens": "Tokens a word", "steps": "Steps a word",
+        "latency": "Latency (s)", "start": "Start-up (s)", "GB": "Peak RAM (GB)", "GPU GB": "Peak GPU (GB)",
+    }  # fmt: skip
+    columns = {key: title for key, title in columns.items() if any(key in row for row in results.values())}
+    print("| System | " + " | ".join(columns.values()) + " |\n|" + "---|" * (len(columns) + 1))
+    for name, row in results.items():
+        cells = ("" if key not in row else f"{row[key]:,.{0 if row[key] >= 100 else 2}f}" for key in columns)
+        print(f"| {name} | " + " | ".join(cells) + " |")
+    for top, bottom, key in (
+        ("onepass", "baseline", "words a second"),
+        ("onepass", "ceiling", "tokens a second"),
+        ("table", "baseline", "words a second"),
+        ("table", "baseline", "steps"),
+    ):
+        if top in results and bottom in results:
+            print(f"{top} / {bottom}, {key}: {results[top][key] / results[bottom][key]:.2f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("treebank", help="the UD_English-EWT folder, whose dev file gives the text")
+    parser.add_argument("--sentences", type=int, default=200)
+    parser.add_argument("--model", help="an onepass model other than the starter")
+    parser.add_argument("--dtype", default="auto")
+    parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=SYSTEMS)
+    parser.add_argument("--spacy-python", help="a Python that has en_core_web_sm; without it, spaCy is left out")
+    parser.add_argument("--measure", choices=SYSTEMS, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.measure:
+        print(json.dumps(measure(arguments, json.load(sys.stdin))))
+        return
+
+    from loraparse.corpus.rawtext import as_raw_text
+    from loraparse.corpus.treebank import Treebank
+
+    gold = Treebank.at(arguments.treebank).sentences("dev")[: arguments.sentences]
+    index = min(range(len(gold)), key=lambda i: abs(len(gold[i].words) - 20))
+    words = sum(len(sentence.words) for sentence in gold)
+    job = json.dumps({"text": as_raw_text(gold).text, "words": words, "index": index, "sentence": gold[index].text})
+    print(f"{len(gold)} sentences, {words} words; latency on one of {len(gold[index].words)} words")
+    results = {}
+    for name in arguments.systems:
+        if python := arguments.spacy_python if name == "spacy" else sys.executable:
+            command = [python, str(Path(__file__)), *sys.argv[1:], "--measure", name]
+            done = subprocess.run(command, input=job, stdout=subprocess.PIPE, text=True, check=True)
+            results[name] = json.loads(done.stdout.splitlines()[-1])
+    report(results)
+
+
+if __name__ == "__main__":
+    main()
