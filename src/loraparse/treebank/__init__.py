@@ -1,0 +1,1 @@
+"""Making training data for a language that has no treebank."""

@@ -1,0 +1,92 @@
+"""Training an inflector on UniMorph entries, and testing it on lemmas that it has not seen."""
+
+import logging
+import math
+import random
+from collections import Counter
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from loraparse.treebank.inflection.inflector import Inflector, Manifest, encode
+from loraparse.treebank.inflection.network import RESERVED
+from loraparse.treebank.inflection.unimorph import Entry, split_by_lemma
+
+_BATCH = 64
+_LEARNING_RATE = 5e-3
+_DROPOUT = 0.2
+_DISGUISED = 0.25
+"""The share of examples in which one letter is made foreign, so that the network learns to copy such letters."""
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Report:
+    """Figures on the test lemmas, which neither training nor the choice of epoch saw."""
+
+    lemmas: int
+    forms: int
+    accuracy: float
+    copy_accuracy: float
+    """The percentage of forms that are the lemma itself."""
+
+
+def train_inflector(
+    entries: Sequence[Entry], *, epochs: int = 6, width: int = 96, seed: int = 1
+) -> tuple[Inflector, Report]:
+    """Train on eight tenths of the lemmas, keep the epoch that is best on another tenth, and test on the last."""
+    train, dev, test = split_by_lemma(entries, seed)
+    manifest = Manifest(
+        width=width,
+        alphabet="".join(sorted({character for entry in train for character in entry.lemma + entry.form})),
+        cells=[cell for cell, _ in Counter(entry.cell for entry in train).most_common()],
+        growth=max(0, *(len(entry.form) - len(entry.lemma) for entry in train)),
+    )
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        inflector = Inflector(manifest, _DROPOUT)
+        _fit(inflector, train, dev, epochs, random.Random(seed))
+    copied = 100 * sum(entry.form == entry.lemma for entry in test) / len(test)
+    return inflector, Report(len({entry.lemma for entry in test}), len(test), inflector.accuracy(test), copied)
+
+
+def _fit(inflector: Inflector, train: list[Entry], dev: list[Entry], epochs: int, rng: random.Random) -> None:
+    network, alphabet = inflector.network, inflector.manifest.alphabet
+    optimizer = torch.optim.AdamW(network.parameters(), _LEARNING_RATE)
+    steps = epochs * math.ceil(len(train) / _BATCH)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.02, steps)
+    best, best_weights = -1.0, network.state_dict()
+    for epoch in range(1, epochs + 1):
+        network.train()
+        for batch in _batches(train, rng):
+            lemmas, forms, cells = zip(*batch, strict=True)
+            lemma_ids, form_ids = _disguise(encode(lemmas, alphabet), encode(forms, alphabet), network.size)
+            optimizer.zero_grad()
+            (-network.log_likelihood(lemma_ids, inflector.encode_cells(cells), form_ids).mean()).backward()
+            torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0)
+            optimizer.step()
+            schedule.step()
+        accuracy = inflector.accuracy(dev)
+        logger.info("Epoch %d of %d: %.2f%% of the dev lemmas' forms are right.", epoch, epochs, accuracy)
+        if accuracy >= best:
+            best, best_weights = accuracy, deepcopy(network.state_dict())
+    network.load_state_dict(best_weights)
+
+
+def _batches(entries: list[Entry], rng: random.Random) -> list[list[Entry]]:
+    """Batches of about one length each, in random order."""
+    ordered = sorted(entries, key=lambda entry: len(entry.lemma) + 3 * rng.random())
+    batches = [ordered[start : start + _BATCH] for start in range(0, len(ordered), _BATCH)]
+    return rng.sample(batches, len(batches))
+
+
+def _disguise(lemmas: Tensor, forms: Tensor, foreign: int) -> tuple[Tensor, Tensor]:
+    """In some rows, give an id outside the alphabet to a letter that the lemma and the form have equally often."""
+    letter = lemmas.gather(1, torch.multinomial((lemmas >= RESERVED).float(), 1))
+    in_lemma, in_form = lemmas == letter, forms == letter
+    chosen = ((in_lemma.sum(1) == in_form.sum(1)) & (torch.rand(len(lemmas)) < _DISGUISED))[:, None]
+    return lemmas.masked_fill(in_lemma & chosen, foreign), forms.masked_fill(in_form & chosen, foreign)
