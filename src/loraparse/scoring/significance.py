@@ -1,6 +1,7 @@
-"""Whether two systems differ by more than the choice of test sentences explains."""
+"""Whether two systems differ by more than the choice of test sentences, or of seeds, explains."""
 
 from collections.abc import Sequence
+from statistics import fmean, stdev
 from typing import NamedTuple
 
 import numpy as np
@@ -47,6 +48,15 @@ def paired_t_test(a: Sequence[Count], b: Sequence[Count]) -> float:
     if np.ptp(differences) < 1e-9:  # the statistic would divide by zero
         return float(len(differences) < 2 or abs(differences[0]) < 1e-9)
     return float(ttest_1samp(differences, 0).pvalue)
+
+
+def welch_test(a: Sequence[float], b: Sequence[float]) -> float:
+    """The two-sided p-value of Welch's t-test on two sets of runs, each with at least two scores."""
+    from scipy.stats import ttest_ind_from_stats
+
+    if not (stdev(a) or stdev(b)):
+        return float(a[0] == b[0])
+    return float(ttest_ind_from_stats(fmean(a), stdev(a), len(a), fmean(b), stdev(b), len(b), equal_var=False).pvalue)
 
 
 def _side_by_side(a: Sequence[Count], b: Sequence[Count]) -> NDArray[np.float64]:

@@ -63,9 +63,10 @@ def _parts(stage: TreeStage, tokens: Sequence[Token], forms: Sequence[Sequence[s
 
 
 def _items(stage: TreeStage, sentence: Sentence, owners: list[Token], parts: list[range]) -> list[Words]:
-    language, forms = working_language(sentence, stage.languages), [word.text for word in sentence.words]
+    language, words = working_language(sentence, stage.languages), sentence.words
     items = []
     for part in parts:
         tokens = [owners[i] for i in part if i == part.start or owners[i] is not owners[i - 1]]
-        items.append(Words(language, join_forms(tokens), forms[part.start : part.stop]))
+        forms, tags = [words[i].text for i in part], [words[i].upos for i in part]
+        items.append(Words(language, join_forms(tokens), forms, tags))
     return items

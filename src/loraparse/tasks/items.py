@@ -47,6 +47,8 @@ class Words(NamedTuple):
     language: str
     text: str
     forms: Sequence[str]
+    tags: Sequence[str | None] = ()
+    """The universal tags that came with the input. Only a baseline that was trained on gold tags reads them."""
 
 
 class Arc(NamedTuple):

@@ -1,0 +1,21 @@
+# loraparse baseline train --recipe encoder --treebank UD_English-EWT --output runs/english-encoder
+#
+# A pretrained multilingual encoder with LoRA. To train it in full, set `rank: 0` and a learning rate near 5e-5.
+network: encoder
+encoding: 7bit
+tags: none
+
+encoder:
+  name: FacebookAI/xlm-roberta-base
+  revision: e73636d4f797dec63c3081bb6ed5c7b0bb3f2089
+  rank: 16
+
+training:
+  epochs: 12
+  max_steps: 2400
+  learning_rate: 1.0e-3
+  weight_decay: 0.01
+  warmup: 0.05
+  dev_every: 400
+  dev_sentences: 400
+  patience: 3

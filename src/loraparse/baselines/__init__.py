@@ -1,0 +1,19 @@
+"""Dependency parsing as sequence labeling, to compare the language model with."""
+
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from loraparse.baselines.folder import is_baseline
+
+if TYPE_CHECKING:
+    from loraparse.baselines.parser import Parser
+
+__all__ = ["is_baseline", "load_parser"]
+
+
+def load_parser(folder: str | PathLike[str], *, device: str = "auto", dtype: str = "auto") -> "Parser":
+    """A trained baseline, as a pipeline's UD stage: `pipeline.ud = load_parser(folder)`."""
+    from loraparse.baselines.parser import Parser
+
+    return Parser.load(Path(folder).expanduser(), device=device, dtype=dtype)

@@ -1,0 +1,77 @@
+"""A baseline's folder: `baseline.json` and safetensors. Nothing in it is pickled or run."""
+
+import json
+from os import PathLike
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from loraparse.baselines.encodings import ENCODINGS
+from loraparse.baselines.recipe import BaselineRecipe
+from loraparse.corpus.annotation import UPOS
+from loraparse.corpus.files import read_text
+from loraparse.errors import LoraparseError
+from loraparse.models.manifest import TrainingData, list_problems
+from loraparse.tasks.spec import Record
+
+FORMAT_VERSION = 1
+MANIFEST = "baseline.json"
+TAG, RELATION = "tag", "relation"
+
+Role = Literal["parser", "tagger"]
+
+
+class Tables(Record):
+    """What the rows of a network's embeddings and outputs stand for."""
+
+    labels: dict[str, list[str]]
+    words: dict[str, int] = {}
+    """The BiLSTM's vocabulary, with counts."""
+    characters: list[str] = []
+
+
+class BaselineManifest(Record):
+    format_version: int = FORMAT_VERSION
+    recipe: BaselineRecipe
+    languages: list[str] = Field(min_length=1)
+    data: list[TrainingData]
+    networks: dict[Role, Tables]
+    dev: dict[str, float] = {}
+    """The saved parser's figures on the dev data."""
+
+    @model_validator(mode="after")
+    def _check_outputs(self) -> Self:
+        recipe = self.recipe
+        needed = {"parser": {*ENCODINGS[recipe.encoding].parts, RELATION, *[TAG] * (recipe.tags == "none")}}
+        needed |= {"tagger": {TAG}} if recipe.tags == "predicted" else {}
+        if {role: set(tables.labels) for role, tables in self.networks.items()} != needed:
+            raise ValueError("the networks' outputs are not those that the recipe needs")
+        if any(not set(tables.labels.get(TAG, ())) <= set(UPOS) for tables in self.networks.values()):
+            raise ValueError("a tag is not a universal one")
+        return self
+
+
+def weights_file(folder: Path, role: Role) -> Path:
+    return folder / f"{role}.safetensors"
+
+
+def is_baseline(folder: str | PathLike[str] | None) -> bool:
+    return folder is not None and (Path(folder).expanduser() / MANIFEST).is_file()
+
+
+def read_manifest(folder: Path) -> BaselineManifest:
+    if not is_baseline(folder):
+        raise LoraparseError(
+            f"{folder} is not a baseline's folder: there is no {MANIFEST} in it. `loraparse baseline train` makes one."
+        )
+    path = folder / MANIFEST
+    try:
+        content = json.loads(read_text(path))
+        version = content.get("format_version") if isinstance(content, dict) else None
+        if isinstance(version, int) and version > FORMAT_VERSION:
+            raise LoraparseError(f"{folder} was saved by a newer loraparse (format {version}). Upgrade loraparse.")
+        return BaselineManifest.model_validate(content)
+    except (json.JSONDecodeError, ValidationError) as error:
+        detail = list_problems(error) if isinstance(error, ValidationError) else f" ({error})"
+        raise LoraparseError(f"{path} is damaged. Copy or train the model again.{detail}") from None

@@ -1,0 +1,1 @@
+"""The networks that give each word its labels."""

@@ -1,0 +1,47 @@
+"""What a labeler needs of the network under its outputs."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from loraparse.corpus.annotation import UPOS
+from loraparse.tasks.spec import Limits
+
+_TAG_IDS = {tag: number for number, tag in enumerate(UPOS)}
+
+
+class Input(NamedTuple):
+    forms: Sequence[str]
+    tags: Sequence[str]
+    """Read only by a body that was built to."""
+
+
+class Body(nn.Module, ABC):
+    size: int
+    """Of a word's vector."""
+    limits: Limits
+
+    @abstractmethod
+    def forward(self, batch: Sequence[Input]) -> Tensor:
+        """[words of all the sentences, size]"""
+
+    def costs(self, forms: Sequence[str]) -> list[int]:
+        """What each word counts towards `limits.sentence_tokens`."""
+        return [1] * len(forms)
+
+    def finish(self) -> None:
+        """Get ready for parsing, once the weights will change no more."""
+
+    def tensor(self, values: Sequence[int] | Sequence[Sequence[int]]) -> Tensor:
+        return torch.tensor(values, dtype=torch.long, device=next(self.parameters()).device)
+
+    def tag_ids(self, batch: Sequence[Input]) -> Tensor:
+        return self.tensor([_TAG_IDS[tag] for sentence in batch for tag in sentence.tags])
+
+
+def pad(rows: Sequence[Sequence[int]], filler: int = 0) -> list[list[int]]:
+    width = max(map(len, rows))
+    return [[*row, *[filler] * (width - len(row))] for row in rows]

@@ -1,0 +1,181 @@
+"""A baseline's recipe: its network, encoding, data and training, and the grid of them that an experiment runs."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import yaml
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
+
+from loraparse.baselines.encodings import ENCODINGS
+from loraparse.bundled import RECIPES
+from loraparse.corpus.download import DEFAULT_RELEASE
+from loraparse.corpus.files import read_text
+from loraparse.errors import LoraparseError
+from loraparse.models.manifest import list_problems
+from loraparse.tasks.spec import Record
+
+
+def _check_encoding(name: str) -> str:
+    if name not in ENCODINGS:
+        raise ValueError(f"{name!r} is not an encoding. Use one of {', '.join(ENCODINGS)}")
+    return name
+
+
+EncodingName = Annotated[str, AfterValidator(_check_encoding)]
+Tags = Literal["gold", "predicted", "none"]
+"""The parser's input besides the words: the file's own UPOS, that of a tagger trained on the same data, or none."""
+
+
+class Data(Record):
+    name: str | None = None
+    """A UD name, a folder or a CoNLL-U file. Without one, the treebank that the command or the experiment is about."""
+    split: Literal["train", "dev"] = "train"
+    """To train on `dev` keeps that file's last tenth back."""
+    sentences: int | None = Field(None, ge=0)
+    """Take this many at random. With the same seed, a larger sample contains a smaller one."""
+    repeat: int = Field(1, ge=1)
+    language: str | None = None
+    release: str | None = None
+
+
+Entry = Annotated[Data, BeforeValidator(lambda value: {"name": value} if isinstance(value, str) else value)]
+
+
+class BiLstmSettings(Record):
+    word_size: int = Field(100, ge=1)
+    character_size: int = Field(32, ge=1)
+    spelling_size: int = Field(64, ge=1)
+    """The character LSTM's state, in each direction."""
+    tag_size: int = Field(32, ge=1)
+    hidden_size: int = Field(192, ge=1)
+    """In each direction."""
+    layers: int = Field(2, ge=1)
+    dropout: float = Field(0.33, ge=0, lt=1)
+    word_dropout: float = Field(1.0, ge=0)
+    """In training, a word seen n times counts as unknown with the probability word_dropout / (word_dropout + n)."""
+
+
+class EncoderSettings(Record):
+    name: str = "FacebookAI/xlm-roberta-base"
+    """A Hugging Face repository or a folder."""
+    revision: str | None = None
+    rank: int = Field(16, ge=0)
+    """Of LoRA on all linear layers, with alpha twice as large. 0 trains the encoder in full."""
+    dropout: float = Field(0.1, ge=0, lt=1)
+    """Before the outputs. The encoder's own is turned off, since it rules out the fast attention kernels on a CPU."""
+
+
+class Schedule(Record):
+    epochs: int = Field(80, ge=1)
+    max_steps: int | None = Field(None, ge=1)
+    """Ends the schedule sooner than `epochs` would."""
+    batch_words: int = Field(256, ge=1)
+    learning_rate: float = Field(6e-3, gt=0)
+    """Reached after the warm-up, and falling linearly to zero."""
+    warmup: float = Field(0.03, ge=0, lt=1)
+    weight_decay: float = Field(0.05, ge=0)
+    dev_every: int = Field(200, ge=1)
+    """Steps between two checks on dev."""
+    patience: int = Field(10, ge=1)
+    """Stop after this many checks without a better score."""
+    dev_sentences: int = Field(1000, ge=1)
+    """Larger dev data is thinned to about this."""
+    seed: int = Field(1, ge=0)
+    dtype: Literal["auto", "float32", "bfloat16"] = "auto"
+
+
+class Grid(Record):
+    """Every combination of these is trained and tested. The first condition and encoding are the tests' control."""
+
+    treebanks: list[str] = []
+    conditions: dict[Annotated[str, Field(pattern=r"^[\w+-]+$")], dict[str, Any]] = {}
+    """Named changes to the recipe."""
+    encodings: list[EncodingName] = []
+    tags: list[Tags] = []
+    sizes: list[Annotated[int, Field(ge=0)] | Literal["all"]] = Field(["all"], min_length=1)
+    """Sentences taken from the treebank that is tested on."""
+    seeds: list[Annotated[int, Field(ge=0)]] = []
+    metrics: list[Literal["UPOS", "UAS", "LAS"]] = Field(["UAS", "LAS"], min_length=1)
+    reference: dict[Tags, dict[str, dict[EncodingName, float]]] = {}
+    """Published UAS with all the training data, by tags, treebank and encoding."""
+
+
+class BaselineRecipe(Record):
+    network: Literal["bilstm", "encoder"] = "bilstm"
+    encoding: EncodingName = "bracket"
+    tags: Tags = "none"
+    delexicalized: bool = False
+    """Whether the parser sees tags alone."""
+    release: str = DEFAULT_RELEASE
+    train: list[Entry] = Field([Data()], min_length=1)
+    dev: list[Entry] | None = None
+    """By default, that of the treebanks in `train`. An empty list turns early stopping off."""
+    bilstm: BiLstmSettings = BiLstmSettings()
+    encoder: EncoderSettings = EncoderSettings()
+    training: Schedule = Schedule()
+    experiment: Grid = Grid()
+
+    @model_validator(mode="after")
+    def _check_inputs(self) -> Self:
+        if self.delexicalized and (self.tags == "none" or self.network == "encoder"):
+            raise ValueError("a delexicalized parser sees only tags, so it needs the bilstm and gold or predicted tags")
+        return self
+
+    def changed(self, changes: Mapping[str, Any], source: str = "The settings") -> "BaselineRecipe":
+        """A copy with these changes. Sections are merged, and lists replaced."""
+        return _validate(_merge(self.model_dump(), changes), source)
+
+    def about(self, treebanks: Sequence[str], **changes: Any) -> "BaselineRecipe":
+        """A copy whose nameless data is these treebanks. The changes that are not `None` apply to it in `train`."""
+        changes = {key: value for key, value in changes.items() if value is not None}
+
+        def fill(entries: list[Data], extra: dict[str, Any]) -> list[dict[str, Any]]:
+            filled = ([{}] if entry.name else [{"name": name, **extra} for name in treebanks] for entry in entries)
+            return [entry.model_dump() | own for entry, owns in zip(entries, filled, strict=True) for own in owns]
+
+        return self.changed({"train": fill(self.train, changes), "dev": self.dev and fill(self.dev, {})})
+
+
+def _merge(parent: Mapping[str, Any], child: Mapping[str, Any]) -> dict[str, Any]:
+    both = {key for key in child if isinstance(parent.get(key), dict) and isinstance(child[key], dict)}
+    return {**parent, **child, **{key: parent[key] | child[key] for key in both}}
+
+
+def _validate(content: Any, source: str) -> BaselineRecipe:
+    try:
+        return BaselineRecipe.model_validate(content)
+    except ValidationError as error:
+        raise LoraparseError(f"{source} cannot be used:{list_problems(error)}") from None
+
+
+def bundled_baseline_recipes() -> list[str]:
+    return sorted(f"baseline/{path.stem}" for path in RECIPES.glob("baseline/*.yaml"))
+
+
+def load_baseline_recipe(recipe: str | PathLike[str]) -> BaselineRecipe:
+    """Read a bundled recipe by its name, with or without `baseline/`, or any by its path."""
+    content = read_settings(str(recipe))
+    if "base_model" in content:
+        raise LoraparseError(f"The recipe {recipe} is for a language model. Use it with `loraparse train`.")
+    return _validate(content, f"The recipe {recipe}")
+
+
+def read_settings(name: str, folder: Path = Path(), chain: tuple[Path, ...] = ()) -> dict[str, Any]:
+    """The content of a recipe of either kind, merged with that of the recipe which it `extends`."""
+    places = (RECIPES / f"{name}.yaml", RECIPES / f"baseline/{name}.yaml", folder / name)
+    if not (path := next((place.resolve() for place in places if place.is_file()), None)):
+        bundled = sorted(path.relative_to(RECIPES).with_suffix("").as_posix() for path in RECIPES.rglob("*.yaml"))
+        raise LoraparseError(f"There is no recipe {name}. Give a YAML file or one of: {', '.join(bundled)}.")
+    if path in chain:
+        raise LoraparseError(f"The recipe {path} extends itself.")
+    try:
+        content = yaml.safe_load(read_text(path))
+    except yaml.YAMLError as error:
+        raise LoraparseError(f"The recipe {path} is not valid YAML: {error}") from None
+    if not isinstance(content, dict):
+        raise LoraparseError(f"The recipe {path} must hold settings, such as `encoding: bracket`.")
+    if "extends" not in content:
+        return content
+    return _merge(read_settings(str(content.pop("extends")), path.parent, (*chain, path)), content)

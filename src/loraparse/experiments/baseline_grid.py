@@ -1,0 +1,150 @@
+"""A baseline recipe's grid: treebanks x sizes x tags x conditions x encodings x seeds."""
+
+import logging
+import shutil
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+
+from loraparse.baselines import load_parser
+from loraparse.baselines.data import locate
+from loraparse.baselines.folder import read_manifest
+from loraparse.baselines.recipe import BaselineRecipe
+from loraparse.corpus.annotation import check_tree
+from loraparse.corpus.download import find_treebank
+from loraparse.corpus.treebank import Treebank
+from loraparse.errors import LoraparseError
+from loraparse.evaluation import evaluate
+from loraparse.experiments.results import Result, Slot, digests, select, short_names
+from loraparse.pipeline import Pipeline
+from loraparse.scoring.metrics import Comparison, Count
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Cell:
+    name: str
+    """A condition that takes nothing from the treebank has the same name, and so one run, at every size."""
+    treebank: str
+    given_as: str
+    size: int | str
+    condition: str
+    recipe: BaselineRecipe
+
+    def slot(self, output: Path, limit: int | None) -> Slot:
+        names = [str(entry.name) for entry in (*self.recipe.train, *(self.recipe.dev or []))]
+        unused = "encoder" if self.recipe.network == "bilstm" else "bilstm"
+        settings = self.recipe.model_dump(mode="json", exclude={"experiment", unused})
+        settings |= {"limit": limit, "content of": digests({*names, self.given_as})}
+        return Slot(output / "cells" / self.name / "result.json", settings)
+
+
+def list_cells(recipe: BaselineRecipe) -> list[Cell]:
+    grid = recipe.experiment
+    if not grid.treebanks:
+        raise LoraparseError("The experiment names no treebanks to test on. Give at least one with --treebank.")
+    cells = {}
+    for (treebank, given_as), size in product(short_names(grid.treebanks).items(), grid.sizes):
+        for condition, variant in _variants(recipe):
+            own = [entry for entry in variant.train if entry.name is None]
+            if size == 0 and len(own) == len(variant.train):
+                continue
+            filled = variant.about([given_as], sentences=None if size == "all" else size)
+            parts = treebank, condition, filled.encoding, filled.tags, size if own else "all", filled.training.seed
+            name = ".".join(map(str, parts))
+            cells[name, size] = Cell(name, treebank, given_as, size, condition, filled)
+    if not cells:
+        raise LoraparseError("The experiment has no cell with sentences to train on. Give it a size above 0.")
+    return list(cells.values())
+
+
+def _variants(recipe: BaselineRecipe) -> Iterator[tuple[str, BaselineRecipe]]:
+    grid = recipe.experiment
+    bare = recipe.model_copy(update={"experiment": type(grid)()})
+    conditions = grid.conditions or {recipe.network: {}}
+    axes = grid.tags or [recipe.tags], conditions, grid.encodings or [recipe.encoding]
+    for tags, condition, encoding in product(*axes):
+        changes = {"tags": tags, "encoding": encoding} | conditions[condition]
+        variant = bare.changed(changes, f"The condition {condition}, with tags {tags},")
+        for seed in grid.seeds or [variant.training.seed]:
+            yield condition, variant.changed({"training": {"seed": seed}})
+
+
+@dataclass(frozen=True)
+class BaselineExperiment:
+    recipe: BaselineRecipe
+    output: Path
+    data: Path | None = None
+    limit: int | None = None
+    """Test on only this many of each treebank's first sentences."""
+
+    def status(self) -> dict[str, bool]:
+        """Whether each cell is finished."""
+        return {cell.name: result is not None for cell, result in self.results()}
+
+    def results(self) -> list[tuple[Cell, Result | None]]:
+        return [(cell, cell.slot(self.output, self.limit).read()) for cell in list_cells(self.recipe)]
+
+    def run(self, only: Sequence[str] = (), *, device: str = "auto", keep_models: bool = False) -> None:
+        """Train and test the cells that are neither finished nor in another process's hands."""
+        cells, finished = {cell.name: cell for cell in list_cells(self.recipe)}, self.status()
+        pending = [cells[name] for name in select(cells, only) if not finished[name]]
+        tests = [self._test_treebank(cell) for cell in pending]
+        for number, (cell, test) in enumerate(zip(pending, tests, strict=True), 1):
+            slot = cell.slot(self.output, self.limit)
+            with slot.claim() as mine:
+                if mine:
+                    logger.info("Cell %d of %d: %s", number, len(pending), cell.name)
+                    slot.write(self._run_cell(cell, test, slot.path.with_name("model"), device))
+                    if not keep_models:
+                        shutil.rmtree(slot.path.with_name("model"))
+
+    def wait(self, only: Sequence[str] = ()) -> None:
+        """Wait for the cells that other processes have in hand."""
+        cells = {cell.name: cell for cell in list_cells(self.recipe)}
+        for name in select(cells, only):
+            cells[name].slot(self.output, self.limit).wait()
+
+    def _test_treebank(self, cell: Cell) -> Treebank:
+        """The treebank to test on, once it is sure that the cell's data is there and is not the test file."""
+        recipe = cell.recipe
+        test = find_treebank(cell.given_as, recipe.release, self.data, download=True)
+        if not test.files("test"):
+            raise LoraparseError(f"{test.path} has no test file (*-test.conllu). Give a treebank that has one.")
+        seen = [path for e in recipe.train if e.sentences != 0 for path in locate(e, recipe, self.data).files(e.split)]
+        seen += [path for entry in recipe.dev or [] for path in locate(entry, recipe, self.data).files("dev")]
+        if shared := {path.resolve() for path in seen} & {path.resolve() for path in test.files("test")}:
+            raise LoraparseError(
+                f"{cell.name} would be trained and tested on {shared.pop()}. Give a folder with train and test files, "
+                "or name other data under `train`."
+            )
+        return test
+
+    def _run_cell(self, cell: Cell, test: Treebank, model: Path, device: str) -> Result:
+        from loraparse.baselines.training import train
+
+        gold = test.sentences("test")[: self.limit]
+        for sentence in gold:
+            check_tree(sentence, str(test.path))
+        start = time.monotonic()
+        shutil.rmtree(model, ignore_errors=True)  # what a killed run left
+        train(cell.recipe, model, data=self.data, device=device)
+        facts = {"training seconds": time.monotonic() - start}
+        parser, manifest = load_parser(model, device=device), read_manifest(model)
+        for sentence in gold:  # testing on another language is the point of transfer, and needs no warning
+            sentence.set("language", manifest.languages[0])
+        counts, trees = evaluate(Pipeline(ud=parser), gold, "stages")
+        assert trees
+        facts["training sentences"] = sum(source.sentences for source in manifest.data)
+        return Result(counts=counts, sentences=_by_sentence(trees, counts), facts=facts | parser.repairs.percentages())
+
+
+def _by_sentence(trees: Comparison, metrics: Iterable[str]) -> dict[str, list[Count]]:
+    """The system was given the gold words, so each sentence has as many on both sides."""
+    verdicts: list[list[set[str]]] = [[] for _ in trees.gold.sentences]
+    for index, word in enumerate(trees.gold.words):
+        verdicts[word.sentence].append(trees.right(index))
+    return {m: [Count(sum(m in right for right in row), len(row), len(row)) for row in verdicts] for m in metrics}
