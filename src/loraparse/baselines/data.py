@@ -39,26 +39,27 @@ class Corpus:
     sources: list[TrainingData] = field(default_factory=list)
 
 
-def locate(entry: Data, recipe: BaselineRecipe, data: Path | None) -> Treebank:
+def locate(entry: Data, split: Split, recipe: BaselineRecipe, data: Path | None) -> Treebank:
+    """The entry's treebank, which must have this split."""
     if entry.name is None:
         raise LoraparseError("The recipe does not say what to train on. Add --treebank.")
-    return find_treebank(entry.name, entry.release or recipe.release, data, download=True)
+    treebank = find_treebank(entry.name, entry.release or recipe.release, data, download=True)
+    if not treebank.files(split):
+        other = ", or train on dev (--split dev, or `split: dev` in a recipe)" if split == "train" else ""
+        raise LoraparseError(f"{treebank.path} has no {split} file (*-{split}.conllu). Give one of its files{other}.")
+    return treebank
 
 
 def read_corpus(recipe: BaselineRecipe, data: Path | None = None) -> Corpus:
     """Read and check the recipe's data. Where it has no dev data at all, each treebank's last tenth serves."""
-    entries = [(entry, locate(entry, recipe, data)) for entry in recipe.train if entry.sentences != 0]
+    entries = [(entry, locate(entry, entry.split, recipe, data)) for entry in recipe.train if entry.sentences != 0]
     corpus, seed = Corpus(), recipe.training.seed
     if recipe.dev is None:
         dev = [_read(t, "dev", e) for e, t in entries if e.split == "train" and t.path.is_dir() and t.files("dev")]
     else:
-        dev = [_sample(_read(locate(e, recipe, data), "dev", e), e, seed) for e in recipe.dev]
+        dev = [_sample(_read(locate(e, "dev", recipe, data), "dev", e), e, seed) for e in recipe.dev]
     lacks_dev = recipe.dev is None and not dev and all(entry.split == "train" for entry, _ in entries)
     for entry, treebank in entries:
-        if not treebank.files(entry.split):
-            raise LoraparseError(
-                f"{treebank.path} has no {entry.split} file. Give one of its files, or train on dev with --split dev."
-            )
         sentences = _read(treebank, entry.split, entry)
         if entry.split == "dev" or lacks_dev:
             cut = len(sentences) - len(sentences) // 10

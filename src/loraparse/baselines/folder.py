@@ -1,6 +1,7 @@
 """A baseline's folder: `baseline.json` and safetensors. Nothing in it is pickled or run."""
 
 import json
+import re
 from os import PathLike
 from pathlib import Path
 from typing import Literal, Self
@@ -9,7 +10,7 @@ from pydantic import Field, ValidationError, model_validator
 
 from loraparse.baselines.encodings import ENCODINGS
 from loraparse.baselines.recipe import BaselineRecipe
-from loraparse.corpus.annotation import UPOS
+from loraparse.corpus.annotation import RELATIONS, UPOS
 from loraparse.corpus.files import read_text
 from loraparse.errors import LoraparseError
 from loraparse.models.manifest import TrainingData, list_problems
@@ -42,13 +43,17 @@ class BaselineManifest(Record):
 
     @model_validator(mode="after")
     def _check_outputs(self) -> Self:
-        recipe = self.recipe
-        needed = {"parser": {*ENCODINGS[recipe.encoding].parts, RELATION, *[TAG] * (recipe.tags == "none")}}
-        needed |= {"tagger": {TAG}} if recipe.tags == "predicted" else {}
+        tags, encoding = self.recipe.tags, ENCODINGS[self.recipe.encoding]
+        needed = {"parser": {*encoding.parts, RELATION} | ({TAG} if tags == "none" else set())}
+        needed |= {"tagger": {TAG}} if tags == "predicted" else {}
         if {role: set(tables.labels) for role, tables in self.networks.items()} != needed:
             raise ValueError("the networks' outputs are not those that the recipe needs")
-        if any(not set(tables.labels.get(TAG, ())) <= set(UPOS) for tables in self.networks.values()):
-            raise ValueError("a tag is not a universal one")
+        patterns = {TAG: "|".join(UPOS), RELATION: rf"({'|'.join(RELATIONS)})(:[a-z]+)?"}
+        for part, labels in (item for tables in self.networks.values() for item in tables.labels.items()):
+            if not labels or not all(re.fullmatch(patterns.get(part, encoding.pattern), label) for label in labels):
+                raise ValueError(f"the {part} output has no labels, or one of the wrong kind")
+        if not {"root", "dep"} <= set(self.networks["parser"].labels[RELATION]):
+            raise ValueError("the relations lack root or dep")
         return self
 
 

@@ -33,9 +33,9 @@ class Data(Record):
     """A UD name, a folder or a CoNLL-U file. Without one, the treebank that the command or the experiment is about."""
     split: Literal["train", "dev"] = "train"
     """To train on `dev` keeps that file's last tenth back."""
-    sentences: int | None = Field(None, ge=0)
+    sentences: int | None = Field(default=None, ge=0)
     """Take this many at random. With the same seed, a larger sample contains a smaller one."""
-    repeat: int = Field(1, ge=1)
+    repeat: int = Field(default=1, ge=1)
     language: str | None = None
     release: str | None = None
 
@@ -44,16 +44,16 @@ Entry = Annotated[Data, BeforeValidator(lambda value: {"name": value} if isinsta
 
 
 class BiLstmSettings(Record):
-    word_size: int = Field(100, ge=1)
-    character_size: int = Field(32, ge=1)
-    spelling_size: int = Field(64, ge=1)
+    word_size: int = Field(default=100, ge=1)
+    character_size: int = Field(default=32, ge=1)
+    spelling_size: int = Field(default=64, ge=1)
     """The character LSTM's state, in each direction."""
-    tag_size: int = Field(32, ge=1)
-    hidden_size: int = Field(192, ge=1)
+    tag_size: int = Field(default=32, ge=1)
+    hidden_size: int = Field(default=192, ge=1)
     """In each direction."""
-    layers: int = Field(2, ge=1)
-    dropout: float = Field(0.33, ge=0, lt=1)
-    word_dropout: float = Field(1.0, ge=0)
+    layers: int = Field(default=2, ge=1)
+    dropout: float = Field(default=0.33, ge=0, lt=1)
+    word_dropout: float = Field(default=1.0, ge=0)
     """In training, a word seen n times counts as unknown with the probability word_dropout / (word_dropout + n)."""
 
 
@@ -61,28 +61,28 @@ class EncoderSettings(Record):
     name: str = "FacebookAI/xlm-roberta-base"
     """A Hugging Face repository or a folder."""
     revision: str | None = None
-    rank: int = Field(16, ge=0)
+    rank: int = Field(default=16, ge=0)
     """Of LoRA on all linear layers, with alpha twice as large. 0 trains the encoder in full."""
-    dropout: float = Field(0.1, ge=0, lt=1)
+    dropout: float = Field(default=0.1, ge=0, lt=1)
     """Before the outputs. The encoder's own is turned off, since it rules out the fast attention kernels on a CPU."""
 
 
 class Schedule(Record):
-    epochs: int = Field(80, ge=1)
-    max_steps: int | None = Field(None, ge=1)
+    epochs: int = Field(default=80, ge=1)
+    max_steps: int | None = Field(default=None, ge=1)
     """Ends the schedule sooner than `epochs` would."""
-    batch_words: int = Field(256, ge=1)
-    learning_rate: float = Field(6e-3, gt=0)
+    batch_words: int = Field(default=256, ge=1)
+    learning_rate: float = Field(default=6e-3, gt=0)
     """Reached after the warm-up, and falling linearly to zero."""
-    warmup: float = Field(0.03, ge=0, lt=1)
-    weight_decay: float = Field(0.05, ge=0)
-    dev_every: int = Field(200, ge=1)
+    warmup: float = Field(default=0.03, ge=0, lt=1)
+    weight_decay: float = Field(default=0.05, ge=0)
+    dev_every: int = Field(default=200, ge=1)
     """Steps between two checks on dev."""
-    patience: int = Field(10, ge=1)
+    patience: int = Field(default=10, ge=1)
     """Stop after this many checks without a better score."""
-    dev_sentences: int = Field(1000, ge=1)
+    dev_sentences: int = Field(default=1000, ge=1)
     """Larger dev data is thinned to about this."""
-    seed: int = Field(1, ge=0)
+    seed: int = Field(default=1, ge=0)
     dtype: Literal["auto", "float32", "bfloat16"] = "auto"
 
 
@@ -94,10 +94,10 @@ class Grid(Record):
     """Named changes to the recipe."""
     encodings: list[EncodingName] = []
     tags: list[Tags] = []
-    sizes: list[Annotated[int, Field(ge=0)] | Literal["all"]] = Field(["all"], min_length=1)
+    sizes: list[Annotated[int, Field(ge=0)] | Literal["all"]] = Field(default=["all"], min_length=1)
     """Sentences taken from the treebank that is tested on."""
     seeds: list[Annotated[int, Field(ge=0)]] = []
-    metrics: list[Literal["UPOS", "UAS", "LAS"]] = Field(["UAS", "LAS"], min_length=1)
+    metrics: list[Literal["UPOS", "UAS", "LAS"]] = Field(default=["UAS", "LAS"], min_length=1)
     reference: dict[Tags, dict[str, dict[EncodingName, float]]] = {}
     """Published UAS with all the training data, by tags, treebank and encoding."""
 
@@ -109,7 +109,7 @@ class BaselineRecipe(Record):
     delexicalized: bool = False
     """Whether the parser sees tags alone."""
     release: str = DEFAULT_RELEASE
-    train: list[Entry] = Field([Data()], min_length=1)
+    train: list[Entry] = Field(default=[Data()], min_length=1)
     dev: list[Entry] | None = None
     """By default, that of the treebanks in `train`. An empty list turns early stopping off."""
     bilstm: BiLstmSettings = BiLstmSettings()
@@ -132,8 +132,11 @@ class BaselineRecipe(Record):
         changes = {key: value for key, value in changes.items() if value is not None}
 
         def fill(entries: list[Data], extra: dict[str, Any]) -> list[dict[str, Any]]:
-            filled = ([{}] if entry.name else [{"name": name, **extra} for name in treebanks] for entry in entries)
-            return [entry.model_dump() | own for entry, owns in zip(entries, filled, strict=True) for own in owns]
+            filled = []
+            for entry in entries:
+                named = (entry.model_dump() | extra | {"name": name} for name in treebanks)
+                filled += [entry.model_dump()] if entry.name else list(named)
+            return filled
 
         return self.changed({"train": fill(self.train, changes), "dev": self.dev and fill(self.dev, {})})
 
@@ -148,10 +151,6 @@ def _validate(content: Any, source: str) -> BaselineRecipe:
         return BaselineRecipe.model_validate(content)
     except ValidationError as error:
         raise LoraparseError(f"{source} cannot be used:{list_problems(error)}") from None
-
-
-def bundled_baseline_recipes() -> list[str]:
-    return sorted(f"baseline/{path.stem}" for path in RECIPES.glob("baseline/*.yaml"))
 
 
 def load_baseline_recipe(recipe: str | PathLike[str]) -> BaselineRecipe:

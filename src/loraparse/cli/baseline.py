@@ -15,6 +15,7 @@ from loraparse.baselines.recipe import Tags, load_baseline_recipe
 from loraparse.cli import options
 from loraparse.corpus.download import find_treebank
 from loraparse.corpus.treebank import Split
+from loraparse.errors import LoraparseError
 from loraparse.experiments.tables import Table
 
 app = typer.Typer(no_args_is_help=True, help="Parsers that work by sequence labeling, to compare with.")
@@ -51,7 +52,7 @@ def train(
     changes["training"] = _given(max_steps=max_steps, seed=seed)
     if encoder:
         if recipe.network != "encoder":
-            raise typer.BadParameter("it goes with --recipe encoder.", param_hint="--encoder")
+            raise LoraparseError(f"The recipe {recipe_name} has no encoder. Use --encoder with --recipe encoder.")
         changes["encoder"] = {"name": encoder, "revision": None}
     own = _given(split=split, sentences=sentences, language=language)
     if not treebanks:

@@ -11,10 +11,10 @@ from pathlib import Path
 from loraparse.baselines import load_parser
 from loraparse.baselines.data import locate
 from loraparse.baselines.folder import read_manifest
-from loraparse.baselines.recipe import BaselineRecipe
+from loraparse.baselines.recipe import BaselineRecipe, Data
 from loraparse.corpus.annotation import check_tree
 from loraparse.corpus.download import find_treebank
-from loraparse.corpus.treebank import Treebank
+from loraparse.corpus.treebank import Split, Treebank
 from loraparse.errors import LoraparseError
 from loraparse.evaluation import evaluate
 from loraparse.experiments.results import Result, Slot, digests, select, short_names
@@ -114,8 +114,9 @@ class BaselineExperiment:
         test = find_treebank(cell.given_as, recipe.release, self.data, download=True)
         if not test.files("test"):
             raise LoraparseError(f"{test.path} has no test file (*-test.conllu). Give a treebank that has one.")
-        seen = [path for e in recipe.train if e.sentences != 0 for path in locate(e, recipe, self.data).files(e.split)]
-        seen += [path for entry in recipe.dev or [] for path in locate(entry, recipe, self.data).files("dev")]
+        used: list[tuple[Data, Split]] = [(entry, entry.split) for entry in recipe.train if entry.sentences != 0]
+        used += [(entry, "dev") for entry in recipe.dev or []]
+        seen = [path for entry, split in used for path in locate(entry, split, recipe, self.data).files(split)]
         if shared := {path.resolve() for path in seen} & {path.resolve() for path in test.files("test")}:
             raise LoraparseError(
                 f"{cell.name} would be trained and tested on {shared.pop()}. Give a folder with train and test files, "

@@ -53,7 +53,7 @@ class BaselineReport:
     def tests(self) -> dict[tuple[Place, str], tuple[Difference, float]]:
         """For each place and metric, the bootstrap and the t-test against the control."""
         controls = {system: systems[0] for systems in self.sections.values() for system in systems[1:]}
-        tests = {}
+        tests: dict[tuple[Place, str], tuple[Difference, float]] = {}
         for place, runs in self.runs.items():
             against = place.system in controls and self.runs.get(place._replace(system=controls[place.system]))
             if runs and against:

@@ -63,7 +63,7 @@ def write_csv(path: Path, records: Sequence[Record]) -> None:
     def cell(value: str | float | None) -> str | float | None:
         if isinstance(value, str):
             return f"'{value}" if value.startswith(_FORMULA) else value
-        return float(f"{value:.6g}") if isinstance(value, float) else value
+        return f"{value:.6g}" if isinstance(value, float) else value
 
     with write_whole(path) as stream:
         writer = csv.DictWriter(stream, list(dict.fromkeys(key for r in records for key in r)), lineterminator="\n")

@@ -13,6 +13,8 @@ class ArcHybrid(Encoding):
     Both pop the stack's top: `L` hangs it on the next word, and `R` on the word below it.
     """
 
+    pattern = "[LR]*"
+
     def encode(self, heads: Sequence[int], tags: Sequence[str]) -> list[Label]:
         heads = projectivize(heads)
         unattached = Counter(heads)

@@ -14,6 +14,8 @@ Heads: TypeAlias = list[int | None]
 class Encoding(ABC):
     parts: tuple[str, ...] = ("arc",)
     """The network has an output for each."""
+    pattern: str
+    """A regular expression that each part of a label matches."""
 
     @abstractmethod
     def encode(self, heads: Sequence[int], tags: Sequence[str]) -> list[Label]:

@@ -15,6 +15,8 @@ class Bracket(Encoding):
     balanced separately, so only arcs of the same direction must not cross.
     """
 
+    pattern = r"[<\\/>]*"
+
     def encode(self, heads: Sequence[int], tags: Sequence[str]) -> list[Label]:
         return [(label,) for label in write_brackets((arc for arc in links(heads) if arc.head), len(heads))]
 

@@ -11,6 +11,8 @@ class Covington(Encoding):
     `L` takes that word as a dependent, `R` as the head, and `N` passes it by. The root is the word left without a head.
     """
 
+    pattern = "[LRN]*"
+
     def encode(self, heads: Sequence[int], tags: Sequence[str]) -> list[Label]:
         def transition(word: int, earlier: int) -> str:
             return "L" if heads[earlier - 1] == word else "R" if heads[word - 1] == earlier else "N"

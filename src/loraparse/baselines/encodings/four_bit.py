@@ -24,6 +24,8 @@ class FourBit(Encoding):
     The root is the right dependent of a word 0.
     """
 
+    pattern = "[01]{4}"
+
     def encode(self, heads: Sequence[int], tags: Sequence[str]) -> list[Label]:
         return [(spell(bits.side == "right", *bits[1:]),) for bits in write_plane(links(heads), len(heads))]
 

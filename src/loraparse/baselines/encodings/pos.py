@@ -8,6 +8,8 @@ from loraparse.baselines.encodings.base import Encoding, Heads, Label
 class RelativePos(Encoding):
     """`+2 NOUN` says that the head is the second noun to the right, and `-1 VERB` the first verb to the left."""
 
+    pattern = r"root|[+-][1-9][0-9]{0,8} [A-Z]+"
+
     def encode(self, heads: Sequence[int], tags: Sequence[str]) -> list[Label]:
         labels: list[Label] = []
         for word, head in enumerate(heads, 1):
@@ -24,7 +26,7 @@ class RelativePos(Encoding):
 
 
 def _find(word: int, label: str, tags: Sequence[str]) -> int | None:
-    number, tag = label.split(" ")
+    number, _, tag = label.partition(" ")
     rank = int(number)
     side = range(word + 1, len(tags) + 1) if rank > 0 else range(word - 1, 0, -1)
     found = [other for other in side if tags[other - 1] == tag][abs(rank) - 1 :]

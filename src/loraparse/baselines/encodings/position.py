@@ -8,6 +8,8 @@ from loraparse.baselines.encodings.base import Encoding, Heads, Label
 class Absolute(Encoding):
     """The label is the head's id."""
 
+    pattern = r"[0-9]{1,9}"
+
     def encode(self, heads: Sequence[int], tags: Sequence[str]) -> list[Label]:
         return [(str(head),) for head in heads]
 
@@ -17,6 +19,8 @@ class Absolute(Encoding):
 
 class Relative(Encoding):
     """The label is the signed distance to the head, or `root`, so that the root's label is the same everywhere."""
+
+    pattern = r"root|[+-][1-9][0-9]{0,8}"
 
     def encode(self, heads: Sequence[int], tags: Sequence[str]) -> list[Label]:
         return [(f"{head - word:+}" if head else "root",) for word, head in enumerate(heads, 1)]

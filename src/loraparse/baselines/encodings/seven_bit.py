@@ -14,6 +14,8 @@ class SevenBit(Encoding):
     plane whether it has left and right dependents. An arc that fits in neither plane is lost.
     """
 
+    pattern = "[01]{7}"
+
     def encode(self, heads: Sequence[int], tags: Sequence[str]) -> list[Label]:
         planes = (write_plane(arcs, len(heads)) for arcs in assign_planes(links(heads), cross_in_one_direction))
         return [
