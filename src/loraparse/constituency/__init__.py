@@ -1,0 +1,1 @@
+"""Phrase-structure trees: turning them into dependencies, scoring them, and sorting their errors."""

@@ -1,0 +1,113 @@
+"""A treebank's rule file: how to convert its trees, and which of its labels each class of error is about."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from loraparse.constituency.patterns import Pattern, is_among
+from loraparse.constituency.tree import Node
+from loraparse.errors import LoraparseError
+from loraparse.tasks.spec import Record
+from loraparse.treebank.adaptation import check_relation, check_upos
+from loraparse.treebank.rulefile import Names, RuleFiles
+
+Upos = Annotated[str, AfterValidator(check_upos)]
+Label = Annotated[str, Field(pattern=r"^[^\s|]+$")]
+AttachmentClass = Literal["PP", "NP", "VP", "MD", "CL", "PR"]
+
+
+class TagRule(Pattern):
+    upos: Upos
+
+
+class HeadRule(Record):
+    """The head is the first, or the last, child that fits."""
+
+    first: Pattern | None = None
+    last: Pattern | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if bool(self.first) == bool(self.last):
+            raise ValueError("a head rule has either `first` or `last`")
+        return self
+
+
+class RelationRule(Pattern):
+    """For a child that is not the head. It depends on the head, unless the rule names a sibling."""
+
+    deprel: Label
+    to_next: Pattern | None = None
+    """The nearest later sibling that fits. If there is none, the rule does not apply."""
+    to_previous: Pattern | None = None
+    upos: Upos | None = None
+    """A new tag for the child's head word."""
+
+
+class FunctionWords(Record):
+    relations: Names = ()
+    """A word with one of these passes its dependents on to its own head..."""
+    keep: Names = ()
+    """...but for those with one of these."""
+
+
+class OwnLabels(Record):
+    """For rules whose relations are not UD's."""
+
+    root: Label
+    unknown: Label
+    universal: dict[str, Annotated[str, AfterValidator(check_relation)]]
+    """Every other label, with the universal relation that is nearest to it."""
+
+
+class ErrorLabels(Record):
+    attachment: dict[AttachmentClass, Names]
+    conjunctions: Names
+    coordination: Names = ()
+    """Phrases that exist only in coordination."""
+    nominal: Names
+
+
+class Grammar(Record):
+    language: str | None = Field(None, pattern=r"^\S+( \S+)*$")
+    names: dict[str, Names] = {}
+    """A place for YAML anchors. Not read otherwise."""
+    tags: list[TagRule] = []
+    heads: dict[str, list[HeadRule]] = {}
+    """By the phrase's label. A key may list several."""
+    relations: list[RelationRule] = []
+    function_words: FunctionWords = FunctionWords()
+    own_labels: OwnLabels | None = None
+    errors: ErrorLabels | None = None
+
+    @model_validator(mode="after")
+    def _check_relations(self) -> Self:
+        for rule in self.relations:
+            if not self.own_labels:
+                check_relation(rule.deprel)
+            elif rule.deprel not in self.own_labels.universal:
+                raise ValueError(f"the relation {rule.deprel!r} is not listed under own_labels.universal")
+        return self
+
+
+GRAMMARS = RuleFiles(Grammar, Path(__file__).with_name("rules"))
+
+
+def recognize(trees: Sequence[Node]) -> str:
+    """The name of the bundled rules that know the most of the trees' tags and phrase labels."""
+    labels = Counter(node.category.rstrip("+") for tree in trees[:200] for node in tree.nodes() if node.label)
+
+    def known(name: str) -> int:
+        grammar = GRAMMARS.load(name)
+        names = (*" ".join(grammar.heads).split(), *(label for rule in grammar.tags for label in rule.label))
+        return sum(count for label, count in labels.items() if is_among(label, names))
+
+    count, name = max((known(name), name) for name in GRAMMARS.names)
+    if count < 0.8 * labels.total():
+        raise LoraparseError(
+            f"No bundled rules know these trees' labels. Give --rules: a YAML file, or {', '.join(GRAMMARS.names)}."
+        )
+    return name
