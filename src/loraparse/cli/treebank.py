@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from loraparse.cli import options
+from loraparse.cli import options, treebank_bootstrap
 from loraparse.cli import treebank_files as files
 from loraparse.corpus.document import Document, Sentence
 from loraparse.corpus.download import find_treebank
@@ -26,6 +26,7 @@ from loraparse.treebank.relabel import relabel
 from loraparse.treebank.respell import respell
 
 app = typer.Typer(no_args_is_help=True, help="Make training data for a language that has no treebank.")
+app.add_typer(treebank_bootstrap.app, name="bootstrap")
 logger = logging.getLogger(__name__)
 
 Rules = Annotated[str, Option(help=f"A YAML file, or one of: {', '.join(ADAPTATIONS.names)}.")]
@@ -156,7 +157,7 @@ def print_rules(name: Annotated[str, Argument(help=f"One of: {', '.join(ADAPTATI
 def train_inflector(
     tables: Annotated[list[Path], Argument(metavar="TABLE...", help="The target language's UniMorph files.")],
     output: Annotated[Path, Option("--output", "-o", help="The folder to save the inflector in.")],
-    epochs: Annotated[int, Option(min=1)] = 6,
+    epochs: Annotated[int | None, Option(min=1, help="[default: 6, or more for a small table]")] = None,
     seed: Annotated[int, Option(min=0, max=2**32)] = 1,
     overwrite: files.Overwrite = False,
     as_json: options.Json = False,

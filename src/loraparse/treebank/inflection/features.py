@@ -55,6 +55,8 @@ def nearest_cell(wanted: Cell, cells: Sequence[Cell]) -> Cell | None:
     then the most shared tags, then the fewest marked tags that were not asked for, then the earlier cell.
     """
     tags = _values(wanted)
+    if "V.PTCP" in tags and not tags & {"PRS", "FUT"}:
+        tags.add("PST")  # treebanks that leave a participle's tense out mostly mean this one
     parts_of_speech = tags & set(_PARTS_OF_SPEECH.values())
 
     def distance(cell: Cell) -> tuple[list[bool], int, int]:

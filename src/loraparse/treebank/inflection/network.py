@@ -1,4 +1,4 @@
-"""A character transducer with hard monotonic attention, after Wu, Shapiro and Cotterell (2018).
+"""A character transducer with hard monotonic attention, as in SIGMORPHON 2020's baseline.
 
 Each character of the form is written while attending to exactly one character of the lemma, and that place never moves
 left. The decoder's state does not depend on the places, so the sum over all alignments is exact: it is the forward
@@ -17,6 +17,8 @@ RESERVED = 5
 """The first id of a real character. Ids past the alphabet are characters that can only be copied."""
 
 _NEVER = -1e4  # finite, so that no gradient is NaN
+_JUMP_PRIOR = (0.0, 2.0, -1.0, -3.0)
+"""First scores for staying, and for moving by one, two or more places. Without them, double letters get lost."""
 
 
 class Transducer(nn.Module):
@@ -33,19 +35,20 @@ class Transducer(nn.Module):
         self.from_lemma = nn.Linear(3 * half, 2 * width)
         self.from_state = nn.Linear(width, 2 * width)
         self.output = nn.Linear(width, self.size)
+        self.jumps = nn.Linear(width, len(_JUMP_PRIOR))
 
     def log_likelihood(self, lemmas: Tensor, tags: Tensor, forms: Tensor) -> Tensor:
         """log p(form | lemma, tags), [B]. Lemmas [B, S] and forms [B, T + 1] run from START to END, then PAD."""
         cell, memory = self._encode(lemmas, tags)
         states, _ = self.decoder(self._inputs(forms[:, :-1], cell))
-        scores, outputs = self._score(states, memory, lemmas)
+        moves, outputs = self._score(states, memory, lemmas)
         targets = forms[:, 1:, None].expand(-1, -1, lemmas.shape[1])
         written = outputs.gather(3, targets.clamp(max=self.size - 1)[..., None])[..., 0]
         copied = outputs[..., COPY].masked_fill(targets != lemmas[:, None], _NEVER)
         emissions = torch.logaddexp(written.masked_fill(targets >= self.size, _NEVER), copied)
         places = _first_place(lemmas)
-        for step, (score, emission) in enumerate(zip(scores.unbind(1), emissions.unbind(1), strict=True), 1):
-            places = torch.where(forms[:, step, None] == PAD, places, _advance(places, score) + emission)
+        for step, (move, emission) in enumerate(zip(moves.unbind(1), emissions.unbind(1), strict=True), 1):
+            places = torch.where(forms[:, step, None] == PAD, places, _advance(places, move) + emission)
         return places.logsumexp(1)
 
     @torch.no_grad()
@@ -54,14 +57,15 @@ class Transducer(nn.Module):
         cell, memory = self._encode(lemmas, tags)
         size = max(self.size, int(lemmas.max()) + 1)
         places, previous, state = _first_place(lemmas), lemmas[:, :1], None
-        written, ended = [], torch.zeros(len(lemmas), dtype=torch.bool)
+        written: list[Tensor] = []
+        ended = torch.zeros(len(lemmas), dtype=torch.bool)
         while len(written) < steps and not ended.all():
             states, state = self.decoder(self._inputs(previous, cell), state)
-            scores, outputs = self._score(states, memory, lemmas)
+            moves, outputs = self._score(states, memory, lemmas)
             chances = nn.functional.pad(outputs[:, 0].exp(), (0, size - self.size))  # [B, S, size]
             chances.scatter_add_(2, lemmas[..., None], chances[..., COPY, None].clone())
             chances[..., [PAD, START, UNKNOWN, COPY]] = 0
-            joint = _advance(places, scores[:, 0])[..., None] + chances.log().clamp(min=_NEVER)
+            joint = _advance(places, moves[:, 0])[..., None] + chances.log().clamp(min=_NEVER)
             previous = joint.logsumexp(1).argmax(1, keepdim=True)
             places = joint.take_along_dim(previous[..., None], 2)[..., 0]
             written.append(previous)
@@ -82,18 +86,21 @@ class Transducer(nn.Module):
         return cell, self.from_lemma(torch.cat([self.dropout(encoded), cell.expand(-1, lemmas.shape[1], -1)], 2))
 
     def _score(self, states: Tensor, memory: Tensor, lemmas: Tensor) -> tuple[Tensor, Tensor]:
-        """Each place's score [B, T, S], and the log-probability of each output from there [B, T, S, V]."""
+        """Log-probabilities of moving from each place to each [B, T, S, S], and of each output there [B, T, S, V]."""
         keys, values = memory.chunk(2, 2)
         queries, contexts = self.from_state(self.dropout(states)).chunk(2, 2)
         scores = (queries @ keys.transpose(1, 2)).masked_fill(lemmas[:, None] == PAD, _NEVER)
-        return scores, self.output(torch.relu(contexts[:, :, None] + values[:, None])).log_softmax(3)
+        places = torch.arange(lemmas.shape[1])
+        distances = places - places[:, None]
+        jumps = (self.jumps(states) + torch.tensor(_JUMP_PRIOR))[..., distances.clamp(0, len(_JUMP_PRIOR) - 1)]
+        moves = (scores[:, :, None] + jumps).masked_fill(distances < 0, 2 * _NEVER).log_softmax(3)
+        return moves, self.output(torch.relu(contexts[:, :, None] + values[:, None])).log_softmax(3)
 
 
 def _first_place(lemmas: Tensor) -> Tensor:
     return torch.where(lemmas == START, 0.0, _NEVER)
 
 
-def _advance(places: Tensor, scores: Tensor) -> Tensor:
-    """Move log-probabilities of places [B, S] one step on: from each, a softmax over it and the places to its right."""
-    totals = scores.flip(1).logcumsumexp(1).flip(1)
-    return scores + (places - totals).logcumsumexp(1)
+def _advance(places: Tensor, moves: Tensor) -> Tensor:
+    """Take log-probabilities of places [B, S] one step on, by those of moving from each to each [B, S, S]."""
+    return (places[..., None] + moves).logsumexp(1)

@@ -18,6 +18,7 @@ from loraparse.treebank.inflection.unimorph import Entry, split_by_lemma
 _BATCH = 64
 _LEARNING_RATE = 5e-3
 _DROPOUT = 0.2
+_ENOUGH_STEPS = 3000
 _DISGUISED = 0.25
 """The share of examples in which one letter is made foreign, so that the network learns to copy such letters."""
 
@@ -36,10 +37,14 @@ class Report:
 
 
 def train_inflector(
-    entries: Sequence[Entry], *, epochs: int = 6, width: int = 96, seed: int = 1
+    entries: Sequence[Entry], *, epochs: int | None = None, width: int = 96, seed: int = 1
 ) -> tuple[Inflector, Report]:
-    """Train on eight tenths of the lemmas, keep the epoch that is best on another tenth, and test on the last."""
+    """Train on eight tenths of the lemmas, keep the epoch that is best on another tenth, and test on the last.
+
+    By default there are 6 epochs, and up to 100 for a small table.
+    """
     train, dev, test = split_by_lemma(entries, seed)
+    epochs = epochs or min(max(6, math.ceil(_ENOUGH_STEPS * _BATCH / len(train))), 100)
     manifest = Manifest(
         width=width,
         alphabet="".join(sorted({character for entry in train for character in entry.lemma + entry.form})),

@@ -1,0 +1,69 @@
+"""Finding a text's sentences, and parsing the next of them for a person to correct."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from loraparse.corpus.document import Document, Sentence
+from loraparse.corpus.spacing import join_forms, restore_text
+from loraparse.pipeline import Pipeline
+from loraparse.treebank.bootstrap.settings import Settings
+from loraparse.treebank.editing import comment_key, without
+from loraparse.treebank.selection import mend_seams
+
+# They would go stale as soon as a person changed a token.
+_OFFSETS = {"TokenRange", "SpacesBefore", "SpacesAfter", "SpacesInToken"}
+_OF_THE_MODEL = {"parsed_as", "divided"}
+
+
+def make_pool(documents: Sequence[Document], pipeline: Pipeline, language: str) -> list[Sentence]:
+    """The documents' sentences, in the language and each with an id of its own."""
+    sentences = []
+    for document in documents:
+        for sentence in document.sentences:
+            sentence.set("language", language)
+        is_split = any(sentence.tokens for sentence in document.sentences)
+        sentences += (document if is_split else pipeline.parse(document, until="LS")).sentences
+    ids = {sentence.get("sent_id") for sentence in sentences}
+    for number, sentence in enumerate(sentences, 1):
+        if None in ids or len(ids) < len(sentences):
+            sentence.set("sent_id", str(number))
+        _tidy(sentence, sentence.comments, language)
+    return mend_seams(sentences)
+
+
+def draft(pool: Sequence[Sentence], pipeline: Pipeline, settings: Settings) -> list[Sentence]:
+    """Parsed sentences that just reach the round's size: the first ones, or the least confident first."""
+    by_confidence = settings.order == "confidence"
+    candidates = _first(pool, max(settings.words, settings.candidates) if by_confidence else settings.words)
+    documents = (_to_parse(sentence, settings) for sentence in candidates)
+    parsed = [document.sentences[0] for document in pipeline.parse_many(documents)]
+    for sentence, given in zip(parsed, candidates, strict=True):
+        _tidy(sentence, given.comments, settings.language)
+        sentence.set("confidence", f"{_confidence(sentence):.3f}")
+    return mend_seams(_first(sorted(parsed, key=_confidence) if by_confidence else parsed, settings.words))
+
+
+def _first(sentences: Sequence[Sentence], words: int) -> list[Sentence]:
+    for count, sentence in enumerate(sentences, 1):
+        if (words := words - len(sentence.words)) <= 0:
+            return list(sentences[:count])
+    return list(sentences)
+
+
+def _to_parse(sentence: Sentence, settings: Settings) -> Document:
+    if settings.given_words:
+        return restore_text([sentence])
+    text = join_forms(sentence.tokens)
+    return Document(text, [Sentence(text, 0, len(text), comments=[f"# language = {settings.language}"])])
+
+
+def _confidence(sentence: Sentence) -> float:
+    return fmean(word.confidence or 0.0 for word in sentence.words)
+
+
+def _tidy(sentence: Sentence, comments: list[str], language: str) -> None:
+    sentence.comments = [comment for comment in comments if comment_key(comment) not in _OF_THE_MODEL]
+    sentence.set("text", join_forms(sentence.tokens))
+    sentence.set("language", language)
+    for token in sentence.tokens:
+        token.misc = without(token.misc, _OFFSETS)
