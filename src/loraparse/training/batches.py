@@ -49,7 +49,7 @@ def write_examples(plan: Plan, folder: Path) -> None:
 
 
 def _write(maker: ExampleMaker, epochs: float, folder: Path, sources: list[Source], source: Source) -> None:
-    parts: dict[Part, float] = {"train": epochs * source.entry.weight, "dev": 1}
+    parts: dict[Part, float] = {"train": epochs * source.weight, "dev": 1}
     for part, passes in parts.items():
         with ArrowWriter(features=_FEATURES, path=str(folder / f"{part}-{sources.index(source):04}.arrow")) as writer:
             for _, example, time in maker.examples(source, part, passes):

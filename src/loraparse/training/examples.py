@@ -74,7 +74,7 @@ def survey(
             sha256=source.digest(),
             sentences=len(sentences),
             words=sum(len(sentence.words) for sentence in sentences),
-            weight=source.entry.weight,
+            weight=source.weight,
             left_out=pairs.left_out,
         )
     return found

@@ -69,7 +69,7 @@ class Plan:
 
 
 def _count(maker: ExampleMaker, epochs: float, source: Source) -> Counter[tuple[TaskName, str]]:
-    return maker.count(source, epochs * source.entry.weight)
+    return maker.count(source, epochs * source.weight)
 
 
 def parent_adapter(parent: ModelFolder, mix: str) -> str | None:
@@ -83,13 +83,13 @@ def parent_adapter(parent: ModelFolder, mix: str) -> str | None:
     return next(iter(adapters), None)
 
 
-def find_sources(recipe: Recipe, data: Path | None, *, download: bool) -> list[Source]:
-    if not recipe.treebanks:
-        raise LoraparseError("The recipe names no treebanks. Give at least one with --treebank.")
+def find_sources(recipe: Recipe, mix: str, data: Path | None, *, download: bool) -> list[Source]:
+    if not (entries := [entry for entry in recipe.treebanks if entry.weight_for(mix)]):
+        raise LoraparseError(f"The recipe names no treebanks for {mix}. Give at least one with --treebank.")
     sources, problems = [], []
-    for entry in recipe.treebanks:
+    for entry in entries:
         try:
-            sources.append(find_source(entry, recipe, data, download=download and not problems))
+            sources.append(find_source(entry, recipe, mix, data, download=download and not problems))
         except NotAtHandError as error:
             problems.append(str(error))
     if problems:
@@ -103,6 +103,8 @@ def find_sources(recipe: Recipe, data: Path | None, *, download: bool) -> list[S
 def open_base(recipe: Recipe) -> tuple[BaseModelRef, ModelFolder | None]:
     """The base model, pinned, and the model that is continued."""
     parent = ModelFolder.open(recipe.continue_from) if recipe.continue_from else None
+    if parent and not parent.adapters:
+        raise LoraparseError(f"{parent.path} has its adapter folded in. Continue the model that it was made from.")
     return parent.base_model if parent else pin(recipe.base_model), parent
 
 
@@ -111,7 +113,7 @@ def make_plan(recipe: Recipe, mix: str, data: Path | None = None, *, download: b
     base, parent = open_base(recipe)
     if parent:
         parent_adapter(parent, mix)
-    sources = find_sources(recipe, data, download=download)
+    sources = find_sources(recipe, mix, data, download=download)
     vocabulary = load_vocabulary(fetch_base(base, weights=False))
     old = {name: entry for name, entry in (parent.manifest.tasks if parent else {}).items() if name in tasks_of(mix)}
     format_name = next((entry.spec.format for entry in old.values()), recipe.format)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self, cast, get_args
 
 import yaml
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, ValidationError, model_validator
 
 from loraparse.bundled import RECIPES
 from loraparse.corpus.files import read_text
@@ -38,13 +38,18 @@ class TreebankEntry(Record):
     release: str | None = None
     train_on: Literal["train", "dev"] = "train"
     """With `dev`, that file's last tenth is kept back for the dev figures."""
-    weight: float = Field(1.0, gt=0)
-    """Multiplies the number of epochs for this treebank."""
+    weight: PositiveFloat | dict[TaskName, PositiveFloat] = 1.0
+    """Multiplies the number of epochs for this treebank. Given by task, it also leaves the other tasks out."""
     language: str | None = None
     licence: str | None = None
     """For the model's manifest. By default, the one that the treebank's README states."""
     most_words: int | None = Field(None, ge=1)
     """Train only on sentences of up to this many words."""
+
+    def weight_for(self, mix: str) -> float:
+        if isinstance(self.weight, dict):
+            return max(self.weight.get(task, 0) for task in tasks_of(mix))
+        return self.weight
 
 
 class Settings(Record):

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import TypeVar
@@ -116,6 +117,8 @@ def _train_one(recipe: Recipe, mix: str, output: Path, data: Path | None, overwr
             add_tasks(output, planned.base_model, inherited, parent.adapters)
         add_tasks(output, planned.base_model, planned.tasks, {mix: adapter})
         workspace.clear()
+        with suppress(OSError):  # it is in use if another adapter is unfinished
+            workspace.path.parent.rmdir()
         logger.info("%s is saved in %s.", mix, output)
 
     try:

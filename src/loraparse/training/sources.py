@@ -20,6 +20,7 @@ Part = Literal["train", "dev"]
 class Source:
     entry: TreebankEntry
     treebank: Treebank
+    weight: float
 
     def digest(self) -> str:
         digest = hashlib.sha256()
@@ -47,9 +48,9 @@ class Source:
         return sentences
 
 
-def find_source(entry: TreebankEntry, recipe: Recipe, data: Path | None, *, download: bool) -> Source:
+def find_source(entry: TreebankEntry, recipe: Recipe, mix: str, data: Path | None, *, download: bool) -> Source:
     treebank = find_treebank(entry.name, entry.release or recipe.release, data, download=download)
     if not treebank.files(entry.train_on):
         remedy = "Give one of its files, or set `train_on: dev` for it in a recipe."
         raise NotAtHandError(f"{treebank.path} has no {entry.train_on} file (*-{entry.train_on}.conllu). {remedy}")
-    return Source(entry, treebank)
+    return Source(entry, treebank, entry.weight_for(mix))

@@ -26,7 +26,7 @@ from loraparse.training.recipe import Settings
 from loraparse.training.workspace import Workspace
 
 _ADAPTER = "default"
-_SHORT_EXAMPLE = 512
+_SHORT_EXAMPLE = 1024
 
 logger = logging.getLogger(__name__)
 
@@ -35,13 +35,14 @@ class _Trainer(SFTTrainer):
     def compute_loss(
         self, model: Any, inputs: dict[str, torch.Tensor], return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> Any:
-        """TRL's loss. Off CUDA it scores every position, which triples a small model's time, so this scores the labels."""
+        """Off CUDA, TRL scores every position, which triples a small model's time. This scores only the labels."""
         if self.args.device.type == "cuda":
             return super().compute_loss(model, inputs, return_outputs, num_items_in_batch)
         ids, labelled = inputs["input_ids"], inputs["labels"][:, 1:] != IGNORE
         targets = inputs["labels"][:, 1:][labelled]
         head = self.model.get_output_embeddings()
         # The CPU's flash kernel has a slow backward pass, and repays that in memory only on long examples.
+        torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(True)  # despite its name, on any device
         attention = sdpa_kernel(SDPBackend.MATH) if ids.shape[1] <= _SHORT_EXAMPLE else nullcontext()
         with head.register_forward_pre_hook(lambda _, hidden: hidden[0][:, :-1][labelled]), attention:
             logits = model(input_ids=ids, use_cache=False).logits
