@@ -19,9 +19,9 @@ training:
   dev_every: 1000
 
 adapters:
-  LS: {rank: 8, alpha: 16, epochs: 4}
-  WX: {rank: 20, alpha: 40, epochs: 10}
-  UD: {rank: 32, alpha: 64, epochs: 16}
+  LS: {rank: 8, alpha: 16, epochs: 3}
+  WX: {rank: 20, alpha: 40, epochs: 7}
+  UD: {rank: 32, alpha: 64, epochs: 13}
 
 treebanks:
   - {name: UD_Armenian-ArmTDP, release: "2.18", licence: CC BY-SA 4.0, train_on: dev, weight: 0.8}
