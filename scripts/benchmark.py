@@ -10,6 +10,9 @@ spacy     en_core_web_sm's tagger and parser, for scale
 
 A weak `table` model rambles, so both `table` runs do all the model's work but are held to the gold answers. Their
 time therefore does not depend on the adapters' weights, and they borrow the starter's.
+
+With --gemma-shape, a network of gemma-2-9b's shape with random weights and rank-8 adapters does the work on a GPU. The
+tokenizer is still the starter's, and so are the `onepass` answers, whose small cost is counted too.
 """
 
 import argparse
@@ -18,10 +21,12 @@ import resource
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 SYSTEMS = ("onepass", "table", "baseline", "ceiling", "spacy")
 BASELINE_ROWS = 32
@@ -136,7 +141,7 @@ def ceiling(pipeline: Any, tokens: int) -> float:
     import torch
 
     network, rates = pipeline.ud.engine.network, []
-    totals = (16384, 65536) if network.device.type == "cuda" else (512, 1024, 2048)
+    totals = (16384, 32768) if network.device.type == "cuda" else (512, 1024, 2048)
     shapes = [(total // length, length) for total in totals for length in (64, 128)]
     for shape in shapes:
         ids = torch.randint(1000, shape)
@@ -148,6 +153,33 @@ def ceiling(pipeline: Any, tokens: int) -> float:
                 network.hidden(ids)[0, 0, 0].item()
         rates.append(repeats * ids.numel() / (time.perf_counter() - start))
     return max(rates)
+
+
+def enlarge(pipeline: Any) -> None:
+    """Give the pipeline's work to a random network of gemma-2-9b's shape."""
+    import torch
+    from peft import LoraConfig, get_peft_model
+    from transformers import AutoModelForCausalLM, Gemma2Config
+
+    from loraparse.engines import network
+    from loraparse.engines.protocol import EngineOptions
+    from loraparse.engines.transformers_engine import TransformersEngine
+    from loraparse.engines.weights import save_adapter
+
+    shape = {"hidden_size": 3584, "intermediate_size": 14336, "num_hidden_layers": 42, "num_attention_heads": 16}
+    config = Gemma2Config(**shape, num_key_value_heads=8)
+    with torch.device("cuda"):
+        model = AutoModelForCausalLM.from_config(config, dtype=torch.bfloat16, attn_implementation="eager")
+    stages, small = (pipeline.ls, pipeline.wx, pipeline.ud), pipeline.ud.engine
+    with tempfile.TemporaryDirectory() as folder, mock.patch.object(network, "load_base", return_value=model):
+        adapted = get_peft_model(model, LoraConfig(r=8, target_modules="all-linear"))
+        save_adapter(adapted, "default", Path(folder), "random")
+        adapted.unload()
+        large = TransformersEngine(Path(), {stage.adapter: Path(folder) for stage in stages}, EngineOptions())
+    score = large.score
+    large.score = lambda *request: (score(*request), small.score(*request))[1]
+    for stage in stages:
+        stage.engine = large
 
 
 def seconds(work: Callable[[], Any]) -> tuple[float, Any]:
@@ -174,6 +206,9 @@ def measure(arguments: argparse.Namespace, job: dict[str, Any]) -> dict[str, flo
 
         pipeline = Pipeline.load(arguments.model, engine="transformers", dtype=arguments.dtype)
         result = {"start": time.perf_counter() - start}
+        if arguments.gemma_shape:
+            enlarge(pipeline)
+            result = {}
         if arguments.measure == "ceiling":
             return {"tokens a second": ceiling(pipeline, 12 * job["words"])}
         gold = Treebank.at(arguments.treebank).sentences("dev")[: arguments.sentences]
@@ -214,6 +249,7 @@ def main() -> None:
     parser.add_argument("--sentences", type=int, default=200)
     parser.add_argument("--model", help="an onepass model other than the starter")
     parser.add_argument("--dtype", default="auto")
+    parser.add_argument("--gemma-shape", action="store_true")
     parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=SYSTEMS)
     parser.add_argument("--spacy-python", help="a Python that has en_core_web_sm; without it, spaCy is left out")
     parser.add_argument("--measure", choices=SYSTEMS, help=argparse.SUPPRESS)

@@ -1,39 +1,14 @@
 """Constrained greedy decoding of a batch on transformers, with forced tokens fed in chunks."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Generic
-
 import numpy as np
 import torch
 from transformers import DynamicCache
 
 from loraparse.engines.network import Network
-from loraparse.engines.protocol import Decoder, Pick, Step, T, Usage
+from loraparse.engines.protocol import Pick, T, Usage
+from loraparse.engines.rows import Row
 
 _MANY = 2048  # with more candidates than this, gathering their rows of the output layer saves nothing
-
-
-@dataclass
-class Row(Generic[T]):
-    """One answer being written."""
-
-    decoder: Decoder[T]
-    ids: list[int]
-    allowed: Sequence[int] = ()
-    fed: int = 0
-    finished: bool = False
-    result: T | None = None
-
-    def advance(self, pick: Pick | None) -> None:
-        """Give the decoder its pick and take its next step."""
-        try:
-            step: Step = next(self.decoder) if pick is None else self.decoder.send(pick)
-        except StopIteration as stop:
-            self.result, self.finished = stop.value, True
-        else:
-            self.ids += step.feed
-            self.allowed = step.allowed
 
 
 def decode_batch(network: Network, rows: list[Row[T]], usage: Usage) -> None:

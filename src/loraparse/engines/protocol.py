@@ -54,6 +54,8 @@ class EngineOptions:
     """Tokens in one forward pass. Lower it to save memory."""
     merge: bool | None = None
     """Whether to keep each adapter merged into its own copy of the weights. By default, where memory allows."""
+    tensor_parallel: int = 1
+    """On vLLM, the GPUs that share one copy of the model."""
 
 
 @dataclass
@@ -70,6 +72,7 @@ class Engine(Protocol):
     """Runs one base model with any of its adapters. The adapter `None` is for a base model that has one folded in."""
 
     usage: Usage
+    on_gpu: bool
 
     def score(self, adapter: str | None, queries: Sequence[Query]) -> list[list[Scores]]:
         """The scores for each probe of each query."""

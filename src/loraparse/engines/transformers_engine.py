@@ -9,9 +9,10 @@ import numpy as np
 import torch
 
 from loraparse.engines.batching import by_length
-from loraparse.engines.decoding import Row, decode_batch
+from loraparse.engines.decoding import decode_batch
 from loraparse.engines.network import Network
 from loraparse.engines.protocol import Decoder, EngineOptions, Query, Scores, T, Usage
+from loraparse.engines.rows import Row
 from loraparse.engines.weights import pick_device, pick_dtype
 
 
@@ -19,8 +20,8 @@ class TransformersEngine:
     def __init__(self, base: Path, adapters: Mapping[str, Path], options: EngineOptions) -> None:
         device = pick_device(options.device)
         self.network = Network(base, adapters, device, pick_dtype(device, options.dtype), options.merge)
-        self.usage = Usage()
-        self._batch_tokens = options.batch_tokens or (16384 if device.type == "cuda" else 1024)
+        self.usage, self.on_gpu = Usage(), device.type == "cuda"
+        self._batch_tokens = options.batch_tokens or (16384 if self.on_gpu else 1024)
         self._lock = threading.Lock()  # the active adapter is shared state
 
     @torch.no_grad()
@@ -54,9 +55,7 @@ class TransformersEngine:
 
     @torch.no_grad()
     def decode(self, adapter: str | None, decoders: Sequence[Decoder[T]]) -> list[T]:
-        rows = [Row(decoder, []) for decoder in decoders]
-        for row in rows:
-            row.advance(None)
+        rows = [Row(decoder) for decoder in decoders]
         waiting = [row for row in rows if not row.finished]
         with self._lock:
             self.network.switch(adapter)

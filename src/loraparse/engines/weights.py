@@ -12,6 +12,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import AutoConfig, AutoModelForCausalLM
+from transformers.utils.logging import set_tqdm_hook
 
 from loraparse.errors import LoraparseError
 
@@ -62,7 +63,8 @@ def shape_free_attention() -> AbstractContextManager[None]:
     return sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH])
 
 
-def load_base(folder: Path, dtype: torch.dtype) -> Any:
+def load_base(folder: Path, dtype: torch.dtype | str) -> Any:
+    previous_hook = set_tqdm_hook(lambda bar, arguments, options: bar(*arguments, **options | {"delay": 5}))
     try:
         config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
         # SDPA cannot soft-cap attention, and some releases of transformers leave the cap out without a word.
@@ -72,6 +74,8 @@ def load_base(folder: Path, dtype: torch.dtype) -> Any:
         )
     except (OSError, ValueError, SafetensorError) as error:
         raise LoraparseError(f"Cannot load the base model in {folder}: {error}") from None
+    finally:
+        set_tqdm_hook(previous_hook)
 
 
 def attach(model: Any, name: str, folder: Path) -> Any:
