@@ -2,6 +2,7 @@
 
 from loraparse.corpus.conllu import parse_conllu, read_conllu
 from loraparse.corpus.document import Document, Sentence, Token, Word
+from loraparse.corpus.given import from_sentences, from_tokens
 from loraparse.errors import ConlluError, LoraparseError
 from loraparse.pipeline import Pipeline
 
@@ -13,6 +14,8 @@ __all__ = [
     "Sentence",
     "Token",
     "Word",
+    "from_sentences",
+    "from_tokens",
     "parse_conllu",
     "read_conllu",
 ]

@@ -9,7 +9,8 @@ from typing import Any, Literal, get_args
 
 from loraparse.corpus.document import Document, Sentence
 from loraparse.corpus.languages import canonical, select
-from loraparse.corpus.spacing import record_spacing
+from loraparse.corpus.spacing import make_valid, record_spacing
+from loraparse.corpus.text import check_length, visible
 from loraparse.engines.protocol import EngineOptions
 from loraparse.engines.registry import choose_engine, start_engine
 from loraparse.errors import LoraparseError
@@ -23,8 +24,7 @@ from loraparse.tasks.registry import make_task
 
 StageName = Literal["LS", "WX", "UD"]
 
-MAX_CHARACTERS = 20_000_000
-"""The longest document. One is analysed in memory, whole."""
+_GPU_BATCH_CHARACTERS = 400_000
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ class Pipeline:
     ls: SentenceStage | None = None
     wx: WordStage | None = None
     ud: TreeStage | None = None
-    batch_characters: int = 50_000
+    batch_characters: int = 20_000
     """How much text `parse_many` gathers before it runs the model."""
     _told: set[str] = field(default_factory=set, init=False, repr=False)
 
@@ -51,7 +51,10 @@ class Pipeline:
         tasks = {name: make_task(name, entry.spec, vocabulary) for name, entry in entries.items()}
         runner = start_engine(engine, base, folder.adapters, settings)
         stages = {name: ModelStage(task, runner, entries[name].adapter) for name, task in tasks.items()}
-        return cls(ls=stages.get("LS"), wx=stages.get("WX", stages.get("W")), ud=stages.get("UD"))
+        pipeline = cls(ls=stages.get("LS"), wx=stages.get("WX", stages.get("W")), ud=stages.get("UD"))
+        if runner.on_gpu:
+            pipeline.batch_characters = _GPU_BATCH_CHARACTERS
+        return pipeline
 
     @property
     def languages(self) -> list[str]:
@@ -93,9 +96,9 @@ class Pipeline:
         yield batch
 
     def _analyse(self, documents: list[Document], chosen: list[str] | None, until: StageName) -> list[Document]:
-        raw = [document for document in documents if not document.sentences]
-        untokenized = [d for d in documents if not any(sentence.tokens for sentence in d.sentences)]
-        later = {"WX": self.wx} if untokenized and until != "LS" else {}
+        raw = [document for document in documents if not document.sentences and visible(document.text)]
+        fresh = [bool(visible(d.text)) and not any(sentence.tokens for sentence in d.sentences) for d in documents]
+        later = {"WX": self.wx} if any(fresh) and until != "LS" else {}
         needed = {"LS": self.ls} if raw else {}
         needed = {**needed, **later, **({"UD": self.ud} if until == "UD" and documents else {})}
         if missing := [name for name, stage in needed.items() if stage is None]:
@@ -117,8 +120,8 @@ class Pipeline:
         if self.ud and until == "UD":
             for document in raw:
                 divide_long_sentences(self.ud, document)
-        for document in untokenized:
-            record_spacing(document)
+        for document, new in zip(documents, fresh, strict=True):
+            (record_spacing if new else make_valid)(document)
         sentences = [sentence for document in documents for sentence in document.sentences]
         if self.ud and until == "UD":
             parse_trees(self.ud, sentences)
@@ -165,10 +168,3 @@ class Pipeline:
         if message not in self._told:
             self._told.add(message)
             logger.warning(message)
-
-
-def check_length(text: str) -> None:
-    if len(text) > MAX_CHARACTERS:
-        raise LoraparseError(
-            f"A document has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Split it into several."
-        )

@@ -9,13 +9,25 @@ from typing import Annotated
 
 import typer
 
-from loraparse.cli import parse, score, train
+from loraparse.cli import baseline, compare, constituency, experiment, merge, parse, score, train, treebank
 from loraparse.cli.terminal import LogHandler, printable
 from loraparse.errors import LoraparseError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (parse.parse, score.score, score.evaluate, train.prompts, train.train, train.download):
+for command in (
+    parse.parse,
+    score.score,
+    score.evaluate,
+    compare.compare,
+    train.prompts,
+    train.train,
+    train.download,
+    merge.merge,
+    experiment.experiment,
+):
     app.command()(command)
+for name, group in {"baseline": baseline, "treebank": treebank, "constituency": constituency}.items():
+    app.add_typer(group.app, name=name)
 
 
 def _show_version(asked: bool) -> None:

@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 from typer import Option
 
 Model = Annotated[str | None, Option(help="A model folder or a Hugging Face repository. [default: the starter]")]
-Engine = Annotated[Literal["auto", "transformers"], Option(help="What runs the model.")]
+Engine = Annotated[Literal["auto", "transformers", "vllm"], Option(help="auto is vLLM if it and a CUDA GPU are here.")]
+Parser = Annotated[str | None, Option(help="A baseline's folder, to find the trees in place of the model.")]
 Device = Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")]
 Dtype = Annotated[Literal["auto", "float32", "bfloat16"], Option(help="auto is bfloat16 where the hardware has it.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]

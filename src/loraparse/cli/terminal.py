@@ -4,24 +4,19 @@ import logging
 import sys
 from collections.abc import Mapping
 
-import regex
 from tqdm.auto import tqdm
 
 from loraparse.scoring.metrics import METRICS
+from loraparse.views.escaping import printable
 
-_UNSAFE = regex.compile(r"[[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]--\n]", regex.V1)
-
-
-def printable(text: str) -> str:
-    """The text with whatever could steer a terminal written as an escape."""
-    return _UNSAFE.sub(lambda match: ascii(match.group())[1:-1], text)
+__all__ = ["LogHandler", "print_figures", "printable"]
 
 
 class LogHandler(logging.Handler):
     """Writes to standard error, above any progress bar."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        prefix = f"{record.levelname.title()}: " if record.levelno >= logging.WARNING else ""
         tqdm.write(prefix + printable(record.getMessage()), file=sys.stderr)
 
 

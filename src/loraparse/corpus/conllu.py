@@ -5,7 +5,7 @@ knows no line numbers.
 """
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from os import PathLike
 from pathlib import Path
@@ -28,12 +28,18 @@ def read_conllu(path: str | PathLike[str]) -> Document:
 
 def parse_conllu(text: str, source: str = "<text>") -> Document:
     """Read CoNLL-U from a string. `source` names it in errors."""
-    return restore_text([_SentenceReader(source).read(block) for block in _blocks(text)])
+    return restore_text([read_sentence(block, source) for block in blocks(io.StringIO(text, newline=""))])
 
 
-def _blocks(text: str) -> Iterator[list[tuple[int, str]]]:
-    lines = enumerate((line.rstrip("\n") for line in io.StringIO(text.removeprefix("\ufeff"), newline=None)), 1)
-    return (list(block) for filled, block in groupby(lines, lambda line: bool(line[1].strip())) if filled)
+def blocks(lines: Iterable[str]) -> Iterator[Iterator[tuple[int, str]]]:
+    """The numbered lines of each sentence. Files that were joined can have a byte-order mark on any line."""
+    numbered = enumerate((line.rstrip("\r\n").removeprefix("\ufeff") for line in lines), 1)
+    return (block for filled, block in groupby(numbered, lambda line: bool(line[1].strip())) if filled)
+
+
+def read_sentence(block: Iterable[tuple[int, str]], source: str) -> Sentence:
+    """A sentence, still without its text and offsets."""
+    return _SentenceReader(source).read(block)
 
 
 class _SentenceReader:
@@ -47,7 +53,7 @@ class _SentenceReader:
     def fail(self, problem: str) -> ConlluError:
         return ConlluError(self.source, self.line, problem)
 
-    def read(self, lines: list[tuple[int, str]]) -> Sentence:
+    def read(self, lines: Iterable[tuple[int, str]]) -> Sentence:
         for number, line in lines:
             self.line = number
             if not line.startswith("#"):

@@ -1,11 +1,15 @@
 """The document type that every part of the package speaks."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from conllu.parser import parse_comment_line
 
 from loraparse.corpus.text import to_form
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+    from spacy.vocab import Vocab
 
 
 @dataclass(slots=True)
@@ -111,15 +115,55 @@ class Sentence:
         self.comments.append(f"# {key} = {value}")
 
 
+class Part(NamedTuple):
+    """A document's place in a corpus that is read piece by piece."""
+
+    number: int
+    """Counts the whole corpus's parts from 1, so it keeps their sentence ids apart."""
+    offset: int = 0
+    """How many characters of the same file came in earlier parts."""
+    starts_paragraph: bool = True
+
+
 @dataclass(slots=True)
 class Document:
     text: str
     sentences: list[Sentence] = field(default_factory=list)
-    id: str | None = None
+    id: str | int | None = None
     """Names the document in CoNLL-U and prefixes its sentences' ids, so that many documents can share a file."""
+    part: Part | None = None
 
     def to_conllu(self) -> str:
         return "".join(line + "\n" for sentence in self.sentences for line in _conllu_lines(sentence))
+
+    def to_json(self) -> str:
+        """One line of JSON, which `Document.from_json` reads back."""
+        from loraparse.corpus.jsonl import dump
+
+        return dump(self)
+
+    @staticmethod
+    def from_json(line: str) -> "Document":
+        from loraparse.corpus.jsonl import load
+
+        return load(line)
+
+    def to_html(self) -> str:
+        """A self-contained page of arc diagrams."""
+        from loraparse.views.formats import FORMATS
+
+        return FORMATS["html"].whole(self)
+
+    def to_spacy(self, vocab: "Vocab | None" = None) -> "Doc":
+        """A spaCy document with the same text."""
+        from loraparse.views.spacy_doc import to_spacy
+
+        return to_spacy(self, vocab)
+
+    def _repr_html_(self) -> str:
+        from loraparse.views.arcs import preview
+
+        return preview(self)
 
 
 def _conllu_lines(sentence: Sentence) -> list[str]:

@@ -7,12 +7,13 @@ from itertools import pairwise
 import regex
 from conllu.parser import parse_dict_value
 
-from loraparse.corpus.document import Document, Sentence, Token
+from loraparse.corpus.document import Document, Part, Sentence, Token
 from loraparse.corpus.text import has_blank_line, normalize, separates
 
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": "\\\\"}
 _UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
-_TO_ESCAPE = regex.compile(r"[\p{Z}\p{Cc}\p{Cf}|\\]|(?<=[\p{Z}\p{Cc}\p{Cf}|\\]\p{M}*)\p{M}")
+_ESCAPED = r"[\p{Z}\p{Cc}\p{Cf}\p{Cs}\ufffd|\\]"
+_TO_ESCAPE = regex.compile(rf"{_ESCAPED}|(?<={_ESCAPED}\p{{M}}*)\p{{M}}")
 _ESCAPE = regex.compile(r"\\[strnp\\]|\\u[0-9A-Fa-f]{4}|\\U000[0-9A-Fa-f]{5}")
 
 
@@ -62,7 +63,7 @@ def restore_text(sentences: list[Sentence]) -> Document:
 
 def record_spacing(document: Document) -> None:
     """Give a newly tokenized document its MISC columns, and the comments that identify and quote each sentence."""
-    text = document.text
+    text, part = document.text, document.part or Part(0)
     tokens = [token for sentence in document.sentences for token in sentence.tokens]
     for token, following in pairwise([*tokens, None]):
         assert token is not None
@@ -73,19 +74,43 @@ def record_spacing(document: Document) -> None:
             misc.append(f"SpacesAfter={_escape(gap)}")
         if token is tokens[0] and token.start_char:
             misc.append(f"SpacesBefore={_escape(text[: token.start_char])}")
-        if token.text != token.form and normalize(token.text) != token.form:
-            misc.append(f"SpacesInToken={_escape(normalize(token.text))}")
-        token.misc = "|".join([*misc, f"TokenRange={token.start_char}:{token.end_char}"])
+        if (composed := unicodedata.normalize("NFC", token.text)) != token.form:
+            misc.append(f"SpacesInToken={_escape(composed)}")
+        token.misc = "|".join([*misc, f"TokenRange={part.offset + token.start_char}:{part.offset + token.end_char}"])
 
-    name = regex.sub(r"[\p{Z}\p{C}/]+", "_", normalize(document.id)) if document.id else None
-    previous_end = 0
+    name, previous_end = _name(document), 0
     for number, sentence in enumerate(document.sentences, 1):
-        marks = [] if number > 1 else [f"# newdoc id = {name}" if name else "# newdoc"]
-        if number == 1 or has_blank_line(text[previous_end : sentence.start_char]):
+        marks = [] if number > 1 or part.offset else [f"# newdoc id = {name}" if name else "# newdoc"]
+        if part.starts_paragraph if number == 1 else has_blank_line(text[previous_end : sentence.start_char]):
             marks.append("# newpar")
-        sent_id = f"{name}-{number}" if name else number
-        sentence.comments[:0] = [*marks, f"# sent_id = {sent_id}", f"# text = {join_forms(sentence.tokens)}"]
+        quoted = [f"# sent_id = {_sent_id(document, number)}", f"# text = {join_forms(sentence.tokens)}"]
+        sentence.comments[:0] = [*marks, *quoted]
         previous_end = sentence.end_char
+
+
+def make_valid(document: Document) -> None:
+    """Give a document that came with its tokens what valid CoNLL-U needs, if it lacks it: NFC, ids and `# text`."""
+    for number, sentence in enumerate(document.sentences, 1):
+        sentence.comments = [normalize(comment) for comment in sentence.comments]
+        for token in sentence.tokens:
+            token.range_row = token.range_row and [normalize(cell) for cell in token.range_row]
+            for word in token.words:
+                word.text = normalize(word.text)
+                word.lemma, word.xpos, word.misc = (v and normalize(v) for v in (word.lemma, word.xpos, word.misc))
+        if not sentence.get("sent_id"):
+            sentence.set("sent_id", _sent_id(document, number))
+        if not sentence.get("text"):
+            sentence.set("text", join_forms(sentence.tokens))
+
+
+def _name(document: Document) -> str:
+    """The document's id on one line."""
+    return "" if document.id is None else regex.sub(r"[\p{Z}\p{Cc}]+", " ", normalize(str(document.id))).strip()
+
+
+def _sent_id(document: Document, number: int) -> str:
+    name = regex.sub(r"[ /]", "_", _name(document))  # a slash in an id marks a parallel treebank
+    return "-".join(str(each) for each in (name, document.part and document.part.number, number) if each)
 
 
 def _touch(text: str, token: Token, following: Token) -> bool:

@@ -10,7 +10,12 @@ from typing import NamedTuple
 
 import regex
 
+from loraparse.errors import LoraparseError
+
 VERSION = 1
+
+MAX_CHARACTERS = 20_000_000
+"""The longest document. One is analysed in memory, whole."""
 
 _SPACE = r"[\p{Z}\p{Cc}]"  # control characters separate words, as white space does
 _INVISIBLE = r"[\p{Cf}--\p{GCB=Prepend}]"  # the signs that span an Arabic number are format characters, but visible
@@ -47,7 +52,7 @@ _HAS_SPACE = _compile(_SPACE)
 _IS_SPACELESS = _compile(_SPACELESS)
 _LINE_BREAK = _compile(r"\r\n|[\n\r\x85\u2028]")
 _UNSEEN = _compile(rf"[{_INVISIBLE}--\p{{GCB=Extend}}--\p{{GCB=ZWJ}}]")
-_SURROGATE = _compile(r"\p{Cs}")
+_UNWRITABLE = _compile(r"[\p{Cs}\ufffd]")
 _PLAIN_QUOTES = str.maketrans("’“”", '\'""')  # most treebanks have few curly ones, and most real text has many
 
 
@@ -59,6 +64,13 @@ class Piece(NamedTuple):
     shown: str
     """What the model sees: NFC, with plain quotes, no invisible characters, and only the two ends if it is long."""
     space_before: bool
+
+
+def check_length(text: str) -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise LoraparseError(
+            f"A document has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Split it into several."
+        )
 
 
 def is_spaceless(character: str) -> bool:
@@ -157,8 +169,8 @@ def show_word(word: str) -> str:
 
 
 def normalize(text: str) -> str:
-    """NFC, with the replacement character for any lone surrogate, which no file can hold."""
-    return unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", text))
+    """NFC, with a white square for what valid CoNLL-U cannot hold: a lone surrogate or the replacement character."""
+    return unicodedata.normalize("NFC", _UNWRITABLE.sub("\u25a1", text))
 
 
 def to_form(raw: str) -> str:

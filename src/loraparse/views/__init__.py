@@ -1,0 +1,1 @@
+"""Documents for people and other libraries to look at."""

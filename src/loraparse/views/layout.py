@@ -1,0 +1,23 @@
+"""What the drawings of a tree share."""
+
+from collections.abc import Sequence
+
+from loraparse.corpus.document import Word
+
+DOUBTFUL = 0.7
+_MOST_LEVELS = 40  # higher arcs share the top level, so that a drawing's size stays in proportion to its words
+
+
+def is_doubtful(word: Word) -> bool:
+    return word.confidence is not None and word.confidence < DOUBTFUL
+
+
+def arc_levels(words: Sequence[Word]) -> dict[int, int]:
+    """By word id, the height of the arc from its head: one above the shorter arcs that it overlaps. Roots have none."""
+    spans = {word.id: sorted((word.id, word.head)) for word in words if word.head and word.head != word.id}
+    skyline = [0] * (len(words) + 1)  # over the gap after each word
+    levels = {}
+    for number, (first, last) in sorted(spans.items(), key=lambda entry: entry[1][1] - entry[1][0]):
+        levels[number] = min(_MOST_LEVELS, 1 + max(skyline[first:last]))
+        skyline[first:last] = [levels[number]] * (last - first)
+    return levels
