@@ -2,21 +2,29 @@
 
 import json
 import logging
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from tqdm.auto import tqdm
 from typer import Argument, Option
 
 from loraparse import evaluation
 from loraparse.cli import options
-from loraparse.cli.terminal import print_figures
+from loraparse.cli.loading import load_pipeline
+from loraparse.cli.terminal import print_figures, printable
 from loraparse.corpus.conllu import read_conllu
+from loraparse.corpus.document import Sentence
 from loraparse.corpus.download import find_treebank
+from loraparse.corpus.files import write_whole
 from loraparse.corpus.treebank import Split
 from loraparse.errors import LoraparseError
 from loraparse.pipeline import Pipeline
-from loraparse.scoring.metrics import Comparison, figures, summarize
+from loraparse.scoring.errors import differences
+from loraparse.scoring.metrics import Comparison, Counts, figures, summarize
+from loraparse.scoring.significance import Difference
+
+Report = Annotated[Path | None, Option(help="Write an error analysis to this HTML file.")]
 
 logger = logging.getLogger(__name__)
 
@@ -24,44 +32,104 @@ logger = logging.getLogger(__name__)
 def score(
     gold: Annotated[Path, Argument(help="The right analysis, in CoNLL-U.")],
     system: Annotated[Path, Argument(help="Another analysis of the same text.")],
+    against: Annotated[Path | None, Option(help="A second system's file, to compare with a paired bootstrap.")] = None,
+    report: Report = None,
     as_json: options.Json = False,
 ) -> None:
     """Score one CoNLL-U file against another, as the CoNLL 2018 shared task does."""
-    result = figures(Comparison(read_conllu(gold).sentences, read_conllu(system).sentences).counts())
-    if as_json:
-        print(json.dumps(result))
-    else:
-        print_figures("F1, with the words aligned through the text", {system.name: result})
+    _check_report(report)
+    if not (right := read_conllu(gold).sentences):
+        raise LoraparseError(f"{gold} has no sentences.")
+    files = _name_both(str(system), against and str(against))
+    systems = {name: [Comparison(right, read_conllu(path).sentences)] for name, path in files.items()}
+    rows = {name: figures(comparison.counts()) for name, (comparison,) in systems.items()}
+    title = "F1, with the words aligned through the text"
+    _show(title, rows, systems, report, rows[str(system)] if as_json else None)
 
 
 def evaluate(
-    treebanks: Annotated[list[str], Argument(metavar="TREEBANK...", help="UD folders, CoNLL-U files or UD names.")],
+    treebanks: Annotated[list[str], Argument(metavar="TREEBANK", help="UD folders, CoNLL-U files or UD names.")],
     model: options.Model = None,
+    parser: options.Parser = None,
     mode: Annotated[evaluation.Mode, Option(help="From raw text, or each stage on gold input.")] = "raw",
     split: Annotated[Split, Option(help="Which of a folder's files to use.")] = "test",
     limit: Annotated[int | None, Option(min=1, help="Use only each treebank's first N sentences.")] = None,
     language: options.TreebankLanguage = None,
     data: options.Data = None,
+    against: Annotated[str | None, Option(help="A second model, to compare with a paired bootstrap.")] = None,
+    report: Report = None,
     engine: options.Engine = "auto",
     device: options.Device = "auto",
     dtype: options.Dtype = "auto",
     as_json: options.Json = False,
 ) -> None:
     """Run a model on treebanks and score it."""
+    _check_report(report)
     gold = {}
     for treebank in (find_treebank(name, data=data, download=True) for name in treebanks):
         name = treebank.name if treebank.name not in (*gold, "average", "pooled") else str(treebank.path)
         gold[name] = treebank.sentences(split, language)[:limit]
-    pipeline = Pipeline.load(model, engine=engine, device=device, dtype=dtype)
-    if mode == "raw" and not (pipeline.ls and pipeline.wx and pipeline.ud):
-        raise LoraparseError(
-            "Raw text needs adapters for LS, WX and UD. Score those that there are with --mode stages."
+    systems: dict[str, list[Comparison]] = {}
+    rows: dict[str, dict[str, float]] = {}
+    for name, path in _name_both(model or "starter", against).items():
+        first = not systems
+        pipeline = load_pipeline(
+            model if first else path, parser if first else None, engine=engine, device=device, dtype=dtype
         )
-    progress = tqdm(gold.items(), unit="treebank", disable=None, leave=False)
-    rows = summarize({name: evaluation.evaluate(pipeline, sentences, mode)[0] for name, sentences in progress})
+        if (report or against) and not pipeline.ud:
+            raise LoraparseError(f"--report and --against look at trees, and {name} has no adapter for UD.")
+        counts, systems[name] = _run(pipeline, gold, mode, keep=bool(report or against))
+        rows |= summarize(counts) if first else {f"pooled, {name}": summarize(counts)["pooled"]}
+        del pipeline  # so that the second model has the device's memory
     title = f"F1 {evaluation.MODES[mode]} (--mode {mode})"
     if as_json:
         logger.info(title)
-        print(json.dumps(rows))
+    _show(title, rows, systems, report, rows if as_json else None)
+
+
+def _name_both(first: str, second: str | None) -> dict[str, str]:
+    return {first: first} | ({second + " (again)" * (second == first): second} if second else {})
+
+
+def _check_report(report: Path | None) -> None:
+    if report and not (report.suffix.lower() in (".html", ".htm") and report.parent.is_dir()):
+        raise LoraparseError(f"Cannot write the report to {report}. Give an .html file in a folder that exists.")
+
+
+def _run(
+    pipeline: Pipeline, gold: Mapping[str, Sequence[Sentence]], mode: evaluation.Mode, keep: bool
+) -> tuple[dict[str, Counts], list[Comparison]]:
+    if mode == "raw" and not (pipeline.ls and pipeline.wx and pipeline.ud):
+        raise LoraparseError("Raw text needs all of LS, WX and UD. Score the model's own stages with --mode stages.")
+    counts, comparisons = {}, []
+    for name, sentences in tqdm(gold.items(), unit="treebank", disable=None, leave=False):
+        counts[name], comparison = evaluation.evaluate(pipeline, sentences, mode)
+        if keep and comparison:
+            comparisons.append(comparison)
+    return counts, comparisons
+
+
+def _show(
+    title: str,
+    rows: Mapping[str, Mapping[str, float]],
+    systems: Mapping[str, Sequence[Comparison]],
+    report: Path | None,
+    as_json: dict[str, Any] | None,
+) -> None:
+    gains: dict[str, Difference] = {}
+    if len(systems) > 1:
+        first, second = systems.values()
+        gains = differences(second, first, ("UPOS", "UAS", "LAS"))
+    if as_json is not None:
+        print(json.dumps(as_json | ({"difference": {m: d._asdict() for m, d in gains.items()}} if gains else {})))
     else:
         print_figures(title, rows)
+        if gains:
+            print(f"\n{printable(' less '.join(systems))}, by a paired bootstrap over sentences")
+        for metric, gain in gains.items():
+            print(f"{metric:<5}{gain.delta:+7.2f}  95% interval {gain.low:+.2f} to {gain.high:+.2f}  p = {gain.p:.4f}")
+    if report:
+        from loraparse.views.report import report as make_report
+
+        with write_whole(report) as stream:
+            stream.write(make_report(title, rows, systems, gains))

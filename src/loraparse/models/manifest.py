@@ -51,6 +51,8 @@ class Manifest(Record):
         def sizes(fields: dict[str, dict[str, Any]]) -> dict[tuple[str, str], int]:
             return {(field, scope): len(table) for field in fields for scope, table in fields[field].items()}
 
+        if self.adapters and not all(entry.adapter for entry in self.tasks.values()):
+            raise ValueError("a model with a folded adapter cannot have others")
         for name, entry in self.tasks.items():
             if entry.spec.format == "onepass" and sizes(entry.spec.labels) != sizes(entry.spec.tokens):
                 raise ValueError(f"the labels of {name} do not match their tokens")

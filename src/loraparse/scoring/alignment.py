@@ -44,8 +44,12 @@ class Side:
             self.spans.append((start, position))
         self.characters = "".join(forms)
 
+    def number_at(self, position: int) -> int:
+        """The index of the sentence that holds a character."""
+        return bisect_right(self.spans, position, key=lambda span: span[0]) - 1
+
     def sentence_at(self, position: int) -> Sentence:
-        return self.sentences[bisect_right(self.spans, position, key=lambda span: span[0]) - 1]
+        return self.sentences[self.number_at(position)]
 
     def quote(self, position: int) -> str:
         """The place of a character, for a message."""

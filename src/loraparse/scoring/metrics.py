@@ -1,5 +1,6 @@
 """The seven metrics. All but LANG are F1 scores as in the CoNLL 2018 shared task."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple, TypeAlias
@@ -49,6 +50,13 @@ class Comparison:
             "LAS": attached and universal(gold.word.deprel or "_") == universal(system.word.deprel or "_"),
         }
         return {metric for metric, verdict in verdicts.items() if verdict}
+
+    def by_sentence(self, metric: str) -> list[Count]:
+        """A word metric's counts for each gold sentence. A system's word counts where it starts."""
+        gold = Counter(placed.sentence for placed in self.gold.words)
+        system = Counter(self.gold.number_at(placed.start) for placed in self.system.words)
+        correct = Counter(self.gold.words[index].sentence for index in self.pairs if metric in self.right(index))
+        return [Count(correct[number], gold[number], system[number]) for number in range(len(self.gold.sentences))]
 
     def counts(self) -> Counts:
         """LANG is left out unless every sentence on both sides states its language."""
