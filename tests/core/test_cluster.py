@@ -1,0 +1,47 @@
+import json
+import subprocess
+import time
+
+import psutil
+from support import COMMAND, analysis
+
+from loraparse import Document
+
+
+def test_two_workers_match_one_process_though_one_is_killed(cli, random_model, tmp_path):
+    records = ({"id": n, "text": f"It rains on day {n}. " * 6 + "x" * 2500} for n in range(160))
+    (tmp_path / "a.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
+    arguments = ["parse", tmp_path / "a.jsonl", "--model", random_model(), "--dtype", "float32", "--to", "jsonl"]
+    with subprocess.Popen([*COMMAND, *arguments, "--workers", "2"], stdout=subprocess.PIPE, encoding="utf-8") as job:
+        lines = [job.stdout.readline()]  # the pipe is full now, so the job waits with most of its work undone
+        workers = []
+        for _ in range(600):
+            family = psutil.Process(job.pid).children(recursive=True)
+            if len(workers := [process for process in family if "_Worker" in "".join(_command(process))]) == 2:
+                break
+            time.sleep(0.1)
+        assert len(workers) == 2
+        listening = {c.laddr.ip for process in family for c in _connections(process) if c.status == "LISTEN"}
+        assert listening <= {"127.0.0.1", "::ffff:127.0.0.1", "::1"}
+        workers[0].kill()
+        lines += job.stdout.readlines()
+    assert job.returncode == 0
+
+    def read(lines):
+        return [(document.id, analysis(document)) for document in map(Document.from_json, lines)]
+
+    assert read(lines) == read(cli(*arguments).out.splitlines())
+
+
+def _command(process):
+    try:
+        return process.cmdline()
+    except psutil.Error:
+        return []
+
+
+def _connections(process):
+    try:
+        return process.net_connections()
+    except psutil.Error:
+        return []

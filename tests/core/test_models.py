@@ -1,0 +1,99 @@
+"""Model folders and merging."""
+
+import json
+import shutil
+
+import pytest
+import torch
+from safetensors.torch import load_file
+from support import analysis
+
+from loraparse import LoraparseError, Pipeline
+from loraparse.models.folder import ModelFolder
+
+TEXT = "She doesn't like rain. Do you?"
+
+
+@pytest.fixture
+def model(random_model, tmp_path):
+    return shutil.copytree(random_model(), tmp_path / "model")
+
+
+def edit(path, **changes):
+    path.write_text(json.dumps(json.loads(path.read_text(encoding="utf-8")) | changes))
+
+
+def misplace(model):
+    manifest = json.loads((model / "loraparse.json").read_text(encoding="utf-8"))
+    manifest["tasks"]["UD"]["adapter"] = "../UD"
+    edit(model / "loraparse.json", **manifest)
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (shutil.rmtree, "no model folder"),
+        (lambda model: (model / "loraparse.json").unlink(), "not a loraparse model"),
+        (lambda model: (model / "loraparse.json").write_text("{"), "damaged"),
+        (lambda model: edit(model / "loraparse.json", format_version=99), "newer loraparse"),
+        (lambda model: edit(model / "loraparse.json", tasks={"UD": {}}), "tasks.UD.spec"),
+        (misplace, "tasks.UD.adapter"),
+        (lambda model: shutil.rmtree(model / "WX"), "missing or damaged"),
+        (lambda model: (model / "UD/adapter_model.safetensors").write_bytes(b"\x08" * 99), "missing or damaged"),
+        (lambda model: edit(model / "UD/adapter_config.json", r=77), "not plain LoRA for this base model"),
+    ],
+)
+def test_a_bad_folder_is_explained(model, damage, message):
+    damage(model)
+    with pytest.raises(LoraparseError, match=message):
+        Pipeline.load(model, engine="transformers")
+
+
+def test_a_folder_cannot_run_code(model, base, tmp_path, monkeypatch):
+    own_base = shutil.copytree(base("llama"), tmp_path / "base")
+    (own_base / "planted.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    monkeypatch.syspath_prepend(own_base)
+    edit(own_base / "config.json", auto_map={"AutoModelForCausalLM": "planted.Model", "AutoConfig": "planted.Config"})
+    edit(model / "loraparse.json", base_model={"name": str(own_base)})
+    edit(model / "UD/adapter_config.json", megatron_config={"a": 1}, megatron_core="planted")
+    assert Pipeline.load(model, engine="transformers").parse("Hi").sentences
+    assert not (tmp_path / "ran").exists()
+
+
+def update(adapter):
+    """What an adapter adds to one weight matrix."""
+    config, weights = json.loads((adapter / "adapter_config.json").read_text()), load_file(adapter / WEIGHTS)
+    a, b = (weights[f"base_model.model.model.layers.1.mlp.down_proj.lora_{part}.weight"] for part in "AB")
+    return b @ a * config["lora_alpha"] / config["r"]
+
+
+WEIGHTS = "adapter_model.safetensors"
+
+
+def test_cat_is_the_exact_weighted_sum(cli, model, tmp_path):
+    assert cli("merge", model, "-o", tmp_path / "new", "--task", "WX+UD", "--weight", 2, "--weight", -1).status == 0
+    assert set(ModelFolder.open(tmp_path / "new").adapters) == {"LS", "WX+UD"}
+    torch.testing.assert_close(update(tmp_path / "new/WX+UD"), 2 * update(model / "WX") - update(model / "UD"))
+
+
+@pytest.mark.parametrize("method", ["svd", "ties", "dare"])
+def test_the_other_methods_follow_their_definitions(cli, model, tmp_path, method):
+    assert cli("merge", model, "-o", tmp_path / "new", "--method", method, "--rank", 5, "--density", 1).status == 0
+    updates = torch.stack([update(model / name) for name in ("LS", "WX", "UD")])
+    agreeing = updates.sign() == updates.sum(0).sign()
+    u, s, v = torch.linalg.svd((updates * agreeing).sum(0) / agreeing.sum(0) if method == "ties" else updates.sum(0))
+    torch.testing.assert_close(update(tmp_path / "new/LS+WX+UD"), u[:, :5] * s[:5] @ v[:5], atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("style", ["llama", "gemma"])
+def test_a_folded_model_parses_as_its_adapter_did_and_can_be_moved(cli, random_model, tmp_path, style):
+    assert cli("merge", random_model(style), "-o", tmp_path / "one").status == 0
+    assert cli("merge", tmp_path / "one", "-o", tmp_path / "folded", "--fold").status == 0
+    (tmp_path / "folded").rename(tmp_path / "moved")
+    one, moved = (Pipeline.load(tmp_path / name, engine="transformers", dtype="float32") for name in ("one", "moved"))
+    assert moved.ud.adapter is None
+    assert analysis(moved.parse(TEXT)) == analysis(one.parse(TEXT))
+
+
+def test_merge_overwrites_nothing(cli, model):
+    assert "already exists" in cli("merge", model, "-o", model).err
