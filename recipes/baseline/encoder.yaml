@@ -8,14 +8,15 @@ tags: none
 encoder:
   name: FacebookAI/xlm-roberta-base
   revision: e73636d4f797dec63c3081bb6ed5c7b0bb3f2089
+  layers: 8 # of 12, to save a third of the time
   rank: 16
 
 training:
-  epochs: 12
-  max_steps: 2400
-  learning_rate: 1.0e-3
+  epochs: 8
+  max_steps: 1600
+  learning_rate: 1.5e-3
   weight_decay: 0.01
   warmup: 0.05
   dev_every: 400
-  dev_sentences: 400
+  dev_sentences: 300
   patience: 3

@@ -33,13 +33,15 @@ def fit(
     scored best, and their figures are returned.
     """
     numbers = {part: {label: n for n, label in enumerate(labels)} for part, labels in network.tables.labels.items()}
-    lengths = [len(sentence.forms) for sentence in inputs]
-    steps = schedule.epochs * len(list(by_length(lengths, schedule.batch_words)))
+    # Batching by words would leave an encoder's batches over a third padding.
+    lengths = [sum(network.body.costs(sentence.forms)) for sentence in inputs]
+    budget = schedule.batch_words * sum(lengths) // sum(len(sentence.forms) for sentence in inputs)
+    steps = schedule.epochs * len(list(by_length(lengths, budget)))
     steps = min(steps, schedule.max_steps or steps)
     warmup = math.ceil(schedule.warmup * steps)
     parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
     optimizer = torch.optim.AdamW(parameters, betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True)
-    batches = _batches(lengths, schedule.batch_words, Random(schedule.seed))
+    batches = _batches(lengths, budget, Random(schedule.seed))
     best: dict[str, float] = {}
     weights: dict[str, torch.Tensor] = {}
     waited = 0

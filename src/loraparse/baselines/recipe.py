@@ -61,6 +61,8 @@ class EncoderSettings(Record):
     name: str = "FacebookAI/xlm-roberta-base"
     """A Hugging Face repository or a folder."""
     revision: str | None = None
+    layers: int | None = Field(default=None, ge=1)
+    """Use only this many of its lowest layers."""
     rank: int = Field(default=16, ge=0)
     """Of LoRA on all linear layers, with alpha twice as large. 0 trains the encoder in full."""
     dropout: float = Field(default=0.1, ge=0, lt=1)

@@ -10,7 +10,7 @@ from peft.tuners.lora import LoraLayer
 from safetensors import SafetensorError
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from loraparse.baselines.networks.body import Body, Input, pad
 from loraparse.baselines.recipe import EncoderSettings
@@ -35,19 +35,23 @@ class Encoder(Body):
         folder = fetch_base(BaseModelRef(name=settings.name, revision=settings.revision))
         try:
             self.tokenizer = AutoTokenizer.from_pretrained(folder, add_prefix_space=True, trust_remote_code=False)
+            config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+            if config.is_encoder_decoder:
+                raise LoraparseError(f"{settings.name} has a decoder too. Give an encoder, such as xlm-roberta-base.")
+            if settings.layers and settings.layers < config.num_hidden_layers:
+                config.num_hidden_layers = settings.layers
+            dtype = dtype if settings.rank else torch.float32
             self.model = AutoModel.from_pretrained(
-                folder, dtype=dtype if settings.rank else torch.float32, use_safetensors=True, trust_remote_code=False
+                folder, config=config, dtype=dtype, use_safetensors=True, trust_remote_code=False
             )
         except (OSError, ValueError, SafetensorError) as error:
             raise LoraparseError(f"Cannot load the encoder {settings.name}: {error}") from None
-        if self.model.config.is_encoder_decoder:
-            raise LoraparseError(f"{settings.name} has a decoder too. Give an encoder, such as xlm-roberta-base.")
         if hasattr(self.model, "pooler"):
             self.model.pooler = None
         if settings.rank:
             linear = [name for name, module in self.model.named_modules() if isinstance(module, nn.Linear)]
-            config = LoraConfig(r=settings.rank, lora_alpha=2 * settings.rank, target_modules=linear)
-            inject_adapter_in_model(config, self.model)
+            lora = LoraConfig(r=settings.rank, lora_alpha=2 * settings.rank, target_modules=linear)
+            inject_adapter_in_model(lora, self.model)
             for parameter in (parameter for parameter in self.model.parameters() if parameter.requires_grad):
                 parameter.data = parameter.data.float()
             for layer in self._adapted():
