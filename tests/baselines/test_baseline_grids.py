@@ -89,6 +89,12 @@ def test_a_cell_in_other_hands_is_left_to_them(small, toy, tmp_path):
     assert list(experiment.status().values()) == [False, True]
 
 
+def test_a_size_beyond_the_treebank_is_passed_over(grid, toy):
+    printed = grid({"treebanks": [str(toy)], "sizes": [101, 5]})
+    assert "has 100 sentences" in printed.err
+    assert "1 of 2 cells" in printed.out
+
+
 def test_mistakes_are_found_before_any_training(grid, toy, make_toy, tmp_path):
     test_file = str(toy / "eo_toy-ud-test.conllu")
     for experiment, message in [

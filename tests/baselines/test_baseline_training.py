@@ -7,6 +7,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+from transformers import AutoConfig, AutoModel
 
 from loraparse import LoraparseError, Pipeline, parse_conllu
 from loraparse.baselines import load_parser
@@ -14,6 +15,8 @@ from loraparse.baselines.data import read_corpus
 from loraparse.baselines.fitting import fit
 from loraparse.baselines.networks.bilstm import BothWays
 from loraparse.baselines.networks.body import Input
+from loraparse.baselines.networks.encoder import Encoder
+from loraparse.baselines.recipe import EncoderSettings
 from loraparse.baselines.training import train
 from loraparse.corpus.annotation import check_labels, check_tree
 from loraparse.corpus.treebank import Treebank
@@ -64,6 +67,17 @@ def test_the_bilstm_learns_the_grammar(small, toy, tmp_path, changes):
 def test_an_encoder_learns_in_full_and_from_tags(small, toy, tiny_encoder, tmp_path):
     parser = trained(small, toy, tmp_path, tags="gold", **on_encoder(tiny_encoder, 0, learning_rate=0.01))
     assert scores(parser, toy)["LAS"] > 60
+
+
+def test_an_encoder_can_be_cut_to_its_lower_layers(tiny_encoder, tmp_path):
+    shutil.copytree(tiny_encoder, tmp_path, dirs_exist_ok=True)
+    deep = AutoModel.from_config(AutoConfig.from_pretrained(tiny_encoder, num_hidden_layers=3))
+    deep.save_pretrained(tmp_path)
+    body = Encoder(EncoderSettings(name=str(tmp_path), layers=2), torch.float32, reads_tags=False).eval()
+    tokens = body.tokenizer(["kato", "amas"], is_split_into_words=True, return_tensors="pt")
+    states = deep.eval()(**tokens, output_hidden_states=True).hidden_states[2][0]
+    means = [states[[word == i for word in tokens.word_ids()]].mean(0) for i in range(2)]
+    torch.testing.assert_close(body([Input(["kato", "amas"], [])]), torch.stack(means))
 
 
 def test_lora_is_saved_alone_and_scores_as_it_did_in_training(lora_baseline, tiny_encoder, toy):
@@ -228,7 +242,8 @@ def test_compare_agrees_with_evaluate_and_with_the_files(command, toy, toy_basel
     for folder in (toy_baseline, lora_baseline):
         row = result[str(folder)]["treebanks"][toy.name]
         assert row.pop("words_per_second") > 0
-        assert row == scores(load_parser(folder, dtype="float32"), toy)
+        parser = load_parser(folder, dtype="float32")
+        assert row == scores(parser, toy) | {"repaired": 100 * parser.repairs.repaired_words / parser.repairs.words}
     bilstm, lora = result.values()
     assert bilstm["parameters"] == sum(p.numel() for p in load_parser(toy_baseline).network.parameters())
     assert (bilstm["base_bytes"], lora["base_bytes"]) == (0, (tiny_encoder / "model.safetensors").stat().st_size)

@@ -19,6 +19,10 @@ from loraparse.tasks.gold import arcs, language_of
 logger = logging.getLogger(__name__)
 
 
+class TooFewSentencesError(LoraparseError):
+    """A sample is larger than its treebank."""
+
+
 class Example(NamedTuple):
     forms: list[str]
     tags: list[str]
@@ -91,7 +95,7 @@ def _sample(sentences: list[Sentence], entry: Data, seed: int) -> list[Sentence]
     if entry.sentences is None:
         return sentences
     if entry.sentences > len(sentences):
-        raise LoraparseError(f"{entry.name} has {len(sentences):,} sentences to use, not {entry.sentences:,}.")
+        raise TooFewSentencesError(f"{entry.name} has {len(sentences):,} sentences to use, not {entry.sentences:,}.")
     return Random(seed).sample(sentences, len(sentences))[: entry.sentences]
 
 

@@ -1,7 +1,7 @@
 """Training a baseline from its recipe into a folder."""
 
 import logging
-import shutil
+import os
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -43,7 +43,7 @@ logger = logging.getLogger(__name__)
 def train(
     recipe: BaselineRecipe, output: Path, *, data: Path | None = None, device: str = "auto", overwrite: bool = False
 ) -> BaselineManifest:
-    """Train the recipe's parser, after its tagger if it has one. `output` appears whole or not at all."""
+    """Train the recipe's parser, after its tagger if it has one."""
     _check_output(output, overwrite)
     place = pick_device(device)
     corpus = read_corpus(recipe, data)
@@ -51,7 +51,9 @@ def train(
     if recipe.network == "encoder":
         base = pin(BaseModelRef(name=recipe.encoder.name, revision=recipe.encoder.revision))
         recipe = recipe.changed({"encoder": base.model_dump()})
-    output.resolve().parent.mkdir(parents=True, exist_ok=True)
+    output.mkdir(parents=True, exist_ok=True)
+    if not os.access(output, os.W_OK):
+        raise LoraparseError(f"{output} cannot be written to. Choose another --output.")
     words = sum(len(example.forms) for example in corpus.train)
     logger.info("Training on %d sentences (%d words), with %d for dev.", len(corpus.train), words, len(corpus.dev))
 
@@ -163,7 +165,6 @@ def _score(parser: Parser, inputs: Sequence[Input], gold: Sequence[Example]) -> 
 def _save(manifest: BaselineManifest, networks: Mapping[Role, Labeler], output: Path, overwrite: bool) -> None:
     """The manifest comes last, so that a folder which has one is whole."""
     _check_output(output, overwrite)
-    output.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=output) as scratch:
         for role, network in networks.items():
             weights_file(Path(scratch), role).write_bytes(save(network.learnt()))
@@ -171,4 +172,4 @@ def _save(manifest: BaselineManifest, networks: Mapping[Role, Labeler], output: 
         for stale in (output / MANIFEST, weights_file(output, "tagger")):
             stale.unlink(missing_ok=True)
         for name in (*(weights_file(output, role).name for role in networks), MANIFEST):
-            shutil.move(Path(scratch, name), output / name)
+            Path(scratch, name).replace(output / name)

@@ -49,13 +49,15 @@ def compare(
     if as_json:
         print(json.dumps(results))
         return
-    header = ["Treebank", "Model", *METRICS, "Words/s", "Parameters", "Own MB", "Base MB", "Training words"]
+    header = ["Treebank", "Model", *METRICS, "Repaired %", "Words/s"]
+    header += ["Parameters", "Own MB", "Base MB", "Training words"]
     rows = []
     for name in gold:
         for model, description in descriptions.items():
             figures = results[model]["treebanks"][name]
             scores = ("given" if m == "UPOS" and description.reads_gold_tags else f"{figures[m]:.2f}" for m in METRICS)
-            rows.append([name, model, *scores, f"{figures['words_per_second']:,.0f}", *_sizes(description)])
+            repaired = f"{figures['repaired']:.1f}" if "repaired" in figures else "-"
+            rows.append([name, model, *scores, repaired, f"{figures['words_per_second']:,.0f}", *_sizes(description)])
     print(Table(header, rows, 2).markdown())
 
 

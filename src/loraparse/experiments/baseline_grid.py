@@ -3,13 +3,13 @@
 import logging
 import shutil
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
 from loraparse.baselines import load_parser
-from loraparse.baselines.data import locate
+from loraparse.baselines.data import TooFewSentencesError, locate
 from loraparse.baselines.folder import read_manifest
 from loraparse.baselines.recipe import BaselineRecipe, Data
 from loraparse.corpus.annotation import check_tree
@@ -19,7 +19,6 @@ from loraparse.errors import LoraparseError
 from loraparse.evaluation import evaluate
 from loraparse.experiments.results import Result, Slot, digests, select, short_names
 from loraparse.pipeline import Pipeline
-from loraparse.scoring.metrics import Comparison, Count
 
 logger = logging.getLogger(__name__)
 
@@ -96,11 +95,16 @@ class BaselineExperiment:
         for number, (cell, test) in enumerate(zip(pending, tests, strict=True), 1):
             slot = cell.slot(self.output, self.limit)
             with slot.claim() as mine:
-                if mine:
-                    logger.info("Cell %d of %d: %s", number, len(pending), cell.name)
-                    slot.write(self._run_cell(cell, test, slot.path.with_name("model"), device))
-                    if not keep_models:
-                        shutil.rmtree(slot.path.with_name("model"))
+                if not mine:
+                    continue
+                logger.info("Cell %d of %d: %s", number, len(pending), cell.name)
+                model = slot.path.with_name("model")
+                try:
+                    slot.write(self._run_cell(cell, test, model, device))
+                except TooFewSentencesError as error:
+                    logger.warning("%s This cell is passed over.", error)
+                if not keep_models:
+                    shutil.rmtree(model, ignore_errors=True)
 
     def wait(self, only: Sequence[str] = ()) -> None:
         """Wait for the cells that other processes have in hand."""
@@ -140,12 +144,5 @@ class BaselineExperiment:
         counts, trees = evaluate(Pipeline(ud=parser), gold, "stages")
         assert trees
         facts["training sentences"] = sum(source.sentences for source in manifest.data)
-        return Result(counts=counts, sentences=_by_sentence(trees, counts), facts=facts | parser.repairs.percentages())
-
-
-def _by_sentence(trees: Comparison, metrics: Iterable[str]) -> dict[str, list[Count]]:
-    """The system was given the gold words, so each sentence has as many on both sides."""
-    verdicts: list[list[set[str]]] = [[] for _ in trees.gold.sentences]
-    for index, word in enumerate(trees.gold.words):
-        verdicts[word.sentence].append(trees.right(index))
-    return {m: [Count(sum(m in right for right in row), len(row), len(row)) for row in verdicts] for m in metrics}
+        sentences = {metric: trees.by_sentence(metric) for metric in counts}
+        return Result(counts=counts, sentences=sentences, facts=facts | parser.repairs.percentages())

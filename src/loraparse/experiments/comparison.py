@@ -30,7 +30,7 @@ class Description(NamedTuple):
     base_bytes: int
     """Those of the pretrained model that it needs, as they are stored."""
     parameters: int
-    """In both."""
+    """In both, unless its own weights replace the others."""
     data: list[TrainingData]
     reads_gold_tags: bool = False
 
@@ -38,12 +38,13 @@ class Description(NamedTuple):
 def describe(model: str) -> Description:
     """Check a model's folder and measure it, without loading weights."""
     base: BaseModelRef | None = None
+    replaces_base = False
     if is_baseline(model):
         manifest = read_manifest(path := Path(model).expanduser())
         own, data = [weights_file(path, role) for role in manifest.networks], manifest.data
         encoder, gold = manifest.recipe.encoder, manifest.recipe.tags == "gold"
-        if manifest.recipe.network == "encoder" and encoder.rank:
-            base = BaseModelRef(name=encoder.name, revision=encoder.revision)
+        if manifest.recipe.network == "encoder":
+            base, replaces_base = BaseModelRef(name=encoder.name, revision=encoder.revision), not encoder.rank
     else:
         folder = ModelFolder.open(model)
         if not (entry := folder.manifest.tasks.get("UD")):
@@ -51,24 +52,35 @@ def describe(model: str) -> Description:
         own = [folder.adapters[entry.adapter] / ADAPTER_WEIGHTS] if entry.adapter else []
         base, data, gold = folder.base_model, entry.data, False
     shared = sorted(fetch_base(base).glob("model*.safetensors")) if base else []
-    sizes = (sum(path.stat().st_size for path in files) for files in (own, shared))
-    return Description(next(sizes), next(sizes), sum(map(_count_parameters, own + shared)), data, gold)
+    parameters = sum(map(_count_parameters, own if replaces_base else own + shared))
+    own_bytes, base_bytes = (sum(path.stat().st_size for path in files) for files in (own, shared))
+    return Description(own_bytes, base_bytes, parameters, data, gold)
 
 
 def _count_parameters(path: Path) -> int:
     try:
         with safe_open(path, framework="numpy") as weights:
             return sum(prod(weights.get_slice(name).get_shape()) for name in weights.keys())  # noqa: SIM118
-    except SafetensorError as error:
-        raise LoraparseError(f"{path} is damaged ({error}). Copy or train the model again.") from None
+    except (OSError, SafetensorError) as error:
+        raise LoraparseError(f"{path} is missing or damaged ({error}). Copy or train the model again.") from None
 
 
 def measure(pipeline: Pipeline, gold: Sequence[Sentence]) -> dict[str, float]:
-    """The trees' scores on gold words, and the words parsed in a second of wall time, after a warm-up."""
+    """The trees' scores on gold words, and the words parsed in a second of wall time, after a warm-up.
+
+    A baseline also gets the percentage of words whose head the repair chose.
+    """
+    from loraparse.baselines.parser import Parser, Repairs
+
     pipeline.parse(as_raw_text(gold[:_WARM_UP_SENTENCES]))
+    if isinstance(pipeline.ud, Parser):
+        pipeline.ud.repairs = Repairs()
     document = as_raw_text(gold)
     start = time.perf_counter()
     system = pipeline.parse(document)
     seconds = time.perf_counter() - start
     counts = Comparison(gold, system.sentences).counts()
-    return figures({metric: counts[metric] for metric in METRICS}) | {"words_per_second": counts["LAS"].gold / seconds}
+    result = figures({metric: counts[metric] for metric in METRICS})
+    if isinstance(pipeline.ud, Parser):
+        result["repaired"] = pipeline.ud.repairs.percentages()["repaired words"]
+    return result | {"words_per_second": counts["LAS"].gold / seconds}
