@@ -167,7 +167,8 @@ def read_settings(name: str, folder: Path = Path(), chain: tuple[Path, ...] = ()
     """The content of a recipe of either kind, merged with that of the recipe which it `extends`."""
     places = (RECIPES / f"{name}.yaml", RECIPES / f"baseline/{name}.yaml", folder / name)
     if not (path := next((place.resolve() for place in places if place.is_file()), None)):
-        bundled = sorted(path.relative_to(RECIPES).with_suffix("").as_posix() for path in RECIPES.rglob("*.yaml"))
+        files = (path for path in RECIPES.rglob("*.yaml") if path.parent.name != "accelerate")
+        bundled = sorted(path.relative_to(RECIPES).with_suffix("").as_posix() for path in files)
         raise LoraparseError(f"There is no recipe {name}. Give a YAML file or one of: {', '.join(bundled)}.")
     if path in chain:
         raise LoraparseError(f"The recipe {path} extends itself.")
@@ -177,6 +178,5 @@ def read_settings(name: str, folder: Path = Path(), chain: tuple[Path, ...] = ()
         raise LoraparseError(f"The recipe {path} is not valid YAML: {error}") from None
     if not isinstance(content, dict):
         raise LoraparseError(f"The recipe {path} must hold settings, such as `encoding: bracket`.")
-    if "extends" not in content:
-        return content
-    return _merge(read_settings(str(content.pop("extends")), path.parent, (*chain, path)), content)
+    parent = content.pop("extends", None)
+    return _merge(read_settings(str(parent), path.parent, (*chain, path)), content) if parent else content
