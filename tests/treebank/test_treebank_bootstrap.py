@@ -138,6 +138,14 @@ def test_a_killed_round_is_taken_up_without_training_again(project, models):
     assert len(models.trained) == 1
 
 
+def test_a_file_that_was_cut_short_is_noticed(project):
+    project.file(1).write_text(project.file(1).read_text().partition("\n\n")[0])
+    assert project.check()[0].left_out == 1
+    project.file(1).write_text("")
+    with pytest.raises(LoraparseError, match="is empty"):
+        project.check()
+
+
 def test_a_round_pasted_over_another_is_noticed(project, models):
     correct(project.file(1))
     project.advance(models.load, models.train).write_bytes(project.file(1).read_bytes())

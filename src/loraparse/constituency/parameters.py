@@ -59,6 +59,8 @@ def read_parameters(path: Path) -> Parameters:
             wanted = "a whole number" if key in _NUMBERS else "one label" if size == 1 else "two values"
             raise LoraparseError(f"{path}, line {number}: {key} takes {wanted}.")
         given[key].append(values[:size])
+    if not any(given.values()):
+        raise LoraparseError(f"{path} has no parameters. For EVALB's bare defaults, write `LABELED 1` in it.")
 
     def last(key: str, default: int) -> int:
         return int(given[key][-1][0]) if given[key] else default

@@ -26,6 +26,8 @@ class Review:
     untouched: bool
     same_text: int
     """The sentences that still have a draft's id and text. The others were cut, joined, added or retyped."""
+    left_out: int
+    """The draft's sentences whose id is gone."""
     draft_scores: dict[str, float]
     """The draft's F1 against the corrections, on those sentences."""
 
@@ -44,6 +46,8 @@ def read_corrected(paths: Sequence[Path]) -> list[list[Sentence]]:
                 problems += map(str, _faults(sentence, path, ids))
             except ConlluError as error:
                 problems.append(str(error))
+        if not any(map(str.strip, lines)):
+            problems.append(f"{path} is empty. Put your copy back, or the one in the drafts folder.")
         rounds.append(sentences)
     if problems:
         shown = problems[:_PROBLEMS_SHOWN] + ["..."] * (len(problems) > _PROBLEMS_SHOWN)
@@ -85,5 +89,6 @@ def review(path: Path, corrected: Sequence[Sentence], drafted: Sequence[Sentence
         words=sum(len(sentence.words) for sentence in corrected),
         untouched=rows(corrected) == rows(drafted),
         same_text=len(gold),
+        left_out=len({name for name, _ in drafts} - {sentence.get("sent_id") for sentence in corrected}),
         draft_scores={metric: scores[metric] for metric in ("WORD", "UPOS", "UAS", "LAS") if metric in scores},
     )

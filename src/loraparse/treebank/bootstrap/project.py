@@ -97,14 +97,13 @@ class Project:
                 )
             if following.exists():
                 raise LoraparseError(f"{following} is in the way of the next round. Move it elsewhere.")
-            sentences = combine(corrected)
-            trained = str(self._train(last, sentences, train)) if sentences else None
+            trained = str(self._train(last, combine(corrected), train))
             used = {s.get("sent_id") for number in self.rounds for s in read_conllu(self._draft(number)).sentences}
             pool = [s for s in read_conllu(self.folder / "pool.conllu").sentences if s.get("sent_id") not in used]
             if not pool:
                 return None
             model, parser = self.settings.model, self.settings.parser
-            pipeline = load(model, trained or parser) if parser else load(trained or model, None)
+            pipeline = load(model, trained) if parser else load(trained, None)
             _write(self._draft(last + 1), _conllu(draft(pool, pipeline, self.settings)))
             return self._hand_over(last + 1)
 
@@ -119,15 +118,18 @@ class Project:
     def _read_rounds(self) -> list[list[Sentence]]:
         if not (rounds := self.rounds):
             raise LoraparseError(f"{self._draft(1)} is missing. Put it back, or start a new project.")
-        for number in (number for number in rounds if not self.file(number).exists()):
+        if number := next((number for number in rounds if not self.file(number).exists()), None):
             raise LoraparseError(f"{self.file(number)} is missing. Put it back, or copy {self._draft(number)} there.")
         return read_corrected([self.file(number) for number in rounds])
 
     def _reviews(self, corrected: list[list[Sentence]]) -> list[Review]:
-        return [
+        reviews = [
             review(self.file(number), sentences, read_conllu(self._draft(number)).sentences)
             for number, sentences in enumerate(corrected, 1)
         ]
+        if left_out := reviews[-1].left_out:
+            logger.warning("%s lacks %d of its sentences. They are not offered again.", reviews[-1].path, left_out)
+        return reviews
 
     def _train(self, number: int, sentences: list[Sentence], train: Train) -> Path:
         """The round's model. Work that was done on the very same corrections is kept."""

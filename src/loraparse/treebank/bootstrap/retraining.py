@@ -23,7 +23,7 @@ def check_retraining(settings: Settings, data: Path | None) -> None:
         recipe = _recipe(settings, None)
         open_base(recipe)
         for entry in recipe.treebanks:
-            find_source(entry, recipe, data, download=True)
+            find_source(entry, recipe, "UD", data, download=True)
 
 
 def retrain(settings: Settings, corrections: Path, output: Path, data: Path | None) -> None:
