@@ -134,7 +134,7 @@ class BaselineRecipe(Record):
         changes = {key: value for key, value in changes.items() if value is not None}
 
         def fill(entries: list[Data], extra: dict[str, Any]) -> list[dict[str, Any]]:
-            filled = []
+            filled: list[dict[str, Any]] = []
             for entry in entries:
                 named = (entry.model_dump() | extra | {"name": name} for name in treebanks)
                 filled += [entry.model_dump()] if entry.name else list(named)

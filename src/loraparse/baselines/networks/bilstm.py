@@ -55,7 +55,7 @@ class BothWays(nn.Module):
 
 
 class BiLstm(Body):
-    limits = Limits(sentence_words=1000, sentence_tokens=1000)
+    limits = Limits(passage_tokens=1000, sentence_tokens=1000, sentence_words=1000)
     doubt: Tensor
 
     def __init__(self, settings: BiLstmSettings, tables: Tables, *, reads_forms: bool, reads_tags: bool) -> None:

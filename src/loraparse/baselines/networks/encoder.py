@@ -62,7 +62,7 @@ class Encoder(Body):
         self.opening, self.closing = sample.input_ids[: inside[0]], sample.input_ids[inside[-1] + 1 :]
         positions = getattr(self.model.config, "max_position_embeddings", _MOST_TOKENS) - 2  # RoBERTa skips two
         room = min(positions, self.tokenizer.model_max_length, _MOST_TOKENS) - len(self.opening + self.closing)
-        self.limits = Limits(sentence_tokens=room, sentence_words=room)
+        self.limits = Limits(passage_tokens=room, sentence_tokens=room, sentence_words=room)
         self._tokens = lru_cache(maxsize=1 << 17)(self._tokenize)
 
         self.size = self.model.config.hidden_size
