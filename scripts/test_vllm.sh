@@ -13,4 +13,4 @@ if [ ! -e "$environment/ready" ]; then
     "$environment/bin/pip" uninstall -q -y torchvision torchaudio torchcodec # they do not import beside a CPU torch
     touch "$environment/ready"
 fi
-VLLM_CPU_KVCACHE_SPACE=1 "$environment/bin/python" -m pytest tests/core/test_vllm.py "${@:2}"
+VLLM_CPU_KVCACHE_SPACE=1 VLLM_CPU_OMP_THREADS_BIND=nobind "$environment/bin/python" -m pytest tests/core/test_vllm.py "${@:2}"

@@ -103,8 +103,8 @@ class Pipeline:
         needed = {**needed, **later, **({"UD": self.ud} if until == "UD" and documents else {})}
         if missing := [name for name, stage in needed.items() if stage is None]:
             raise LoraparseError(
-                f"The model has no adapter for {' or '.join(missing)}, which this input needs. "
-                f"Add one with `loraparse train --task {missing[0]} --output MODEL`."
+                f"The model has no {' or '.join(missing)} stage, which this input needs. Train one with `loraparse "
+                f"train --task {missing[0]} --output MODEL`. A baseline parser goes behind another model, as --parser."
             )
 
         self._name_languages(documents, chosen)

@@ -25,6 +25,7 @@ SAVED = {
     "utf-16": lambda text: text.encode("utf-16"),
     "extra blank lines": lambda text: ("\n" + text.replace("\n\n", "\n \n\n\n")).encode(),
     "no final blank line": lambda text: text.rstrip("\n").encode(),
+    "trailing spaces": lambda text: text.replace("=No\n", "=No \n").replace("_\n", "_\t\n").encode(),
     "joined files": lambda text: text.replace("\n\n#", "\n\n\ufeff#").encode(),
 }
 

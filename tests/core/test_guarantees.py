@@ -12,7 +12,8 @@ from loraparse.corpus import text as text_rules
 
 KINDS = [(style, name) for style in ("llama", "gemma") for name in ("onepass", "table")]
 AWKWARD = [
-    *" \t\n\r\u00a0\u2028\u3000\u200b\u200d\u200f\ufeff\u00ad\x00\x1f\x85\u0301\u0600\ufe0f\u1100\u1161\u2581\ud800\ufffd_#|\\=",
+    *" \t\n\r\u00a0\u2028\u3000\u200b\u200d\u200f\ufeff\u00ad\x00\x1f\x85",
+    *"\u0301\u0600\ufe0f\u1100\u1161\u2581\ud800\ufffd_#|\\=",
     *("\n\n", "\r\n", "rain", "doesn't", "du", "7 300", "雨が", "。", "👩‍🚀", "🇫🇷", "<eos>", "<bos>", "<0x41>", "..."),
     "http://a.example/b?c=1",
 ]

@@ -33,7 +33,7 @@ def weights(model, adapter="UD"):
 @pytest.mark.parametrize(("style", "format_name"), [("llama", "table"), ("gemma", "onepass")])
 def test_a_tiny_model_learns_its_sentences(base, tmp_path, style, format_name):
     settings = {"rank": 32, "alpha": 32, "epochs": 150, "max_steps": 150, "learning_rate": 0.008, "batch_tokens": 1500}
-    train(tiny_recipe(base(style), format_name, [ENGLISH], **settings), tmp_path)
+    train(tiny_recipe(base(style), format_name, [ENGLISH], {"sentence_words": 8}, **settings), tmp_path)
     gold = read_conllu(ENGLISH)
     assert analysis(Pipeline.load(tmp_path, engine="transformers", dtype="float32").parse(gold.text)) == analysis(gold)
 
@@ -129,7 +129,7 @@ def test_the_paper_recipe():
 
     recipe = load_recipe("paper")
     assert (len(recipe.treebanks), recipe.training.rank, recipe.training.learning_rate) == (40, 8, 3e-4)
-    assert recipe.training.batches_per_step == load_config_from_file(RECIPES / "accelerate/8-gpus.yaml").num_processes
+    assert recipe.training.batches_per_step == load_config_from_file(f"{RECIPES}/accelerate/8-gpus.yaml").num_processes
 
 
 def test_a_recipes_errors_come_together(tmp_path, cli):

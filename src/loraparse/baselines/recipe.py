@@ -2,18 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 
 from loraparse.baselines.encodings import ENCODINGS
-from loraparse.bundled import RECIPES
 from loraparse.corpus.download import DEFAULT_RELEASE
-from loraparse.corpus.files import read_text
 from loraparse.errors import LoraparseError
 from loraparse.models.manifest import list_problems
+from loraparse.recipe_files import merge_settings, read_settings
 from loraparse.tasks.spec import Record
 
 
@@ -127,7 +124,7 @@ class BaselineRecipe(Record):
 
     def changed(self, changes: Mapping[str, Any], source: str = "The settings") -> "BaselineRecipe":
         """A copy with these changes. Sections are merged, and lists replaced."""
-        return _validate(_merge(self.model_dump(), changes), source)
+        return _validate(merge_settings(self.model_dump(), changes), source)
 
     def about(self, treebanks: Sequence[str], **changes: Any) -> "BaselineRecipe":
         """A copy whose nameless data is these treebanks. The changes that are not `None` apply to it in `train`."""
@@ -143,11 +140,6 @@ class BaselineRecipe(Record):
         return self.changed({"train": fill(self.train, changes), "dev": self.dev and fill(self.dev, {})})
 
 
-def _merge(parent: Mapping[str, Any], child: Mapping[str, Any]) -> dict[str, Any]:
-    both = {key for key in child if isinstance(parent.get(key), dict) and isinstance(child[key], dict)}
-    return {**parent, **child, **{key: parent[key] | child[key] for key in both}}
-
-
 def _validate(content: Any, source: str) -> BaselineRecipe:
     try:
         return BaselineRecipe.model_validate(content)
@@ -161,22 +153,3 @@ def load_baseline_recipe(recipe: str | PathLike[str]) -> BaselineRecipe:
     if "base_model" in content:
         raise LoraparseError(f"The recipe {recipe} is for a language model. Use it with `loraparse train`.")
     return _validate(content, f"The recipe {recipe}")
-
-
-def read_settings(name: str, folder: Path = Path(), chain: tuple[Path, ...] = ()) -> dict[str, Any]:
-    """The content of a recipe of either kind, merged with that of the recipe which it `extends`."""
-    places = (RECIPES / f"{name}.yaml", RECIPES / f"baseline/{name}.yaml", folder / name)
-    if not (path := next((place.resolve() for place in places if place.is_file()), None)):
-        files = (path for path in RECIPES.rglob("*.yaml") if path.parent.name != "accelerate")
-        bundled = sorted(path.relative_to(RECIPES).with_suffix("").as_posix() for path in files)
-        raise LoraparseError(f"There is no recipe {name}. Give a YAML file or one of: {', '.join(bundled)}.")
-    if path in chain:
-        raise LoraparseError(f"The recipe {path} extends itself.")
-    try:
-        content = yaml.safe_load(read_text(path))
-    except yaml.YAMLError as error:
-        raise LoraparseError(f"The recipe {path} is not valid YAML: {error}") from None
-    if not isinstance(content, dict):
-        raise LoraparseError(f"The recipe {path} must hold settings, such as `encoding: bracket`.")
-    parent = content.pop("extends", None)
-    return _merge(read_settings(str(parent), path.parent, (*chain, path)), content) if parent else content

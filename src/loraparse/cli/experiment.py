@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from loraparse.baselines.recipe import load_baseline_recipe, read_settings
+from loraparse.baselines.recipe import load_baseline_recipe
 from loraparse.cli import options
 from loraparse.cli.terminal import printable
 from loraparse.errors import LoraparseError
@@ -14,6 +14,7 @@ from loraparse.experiments.baseline_grid import BaselineExperiment
 from loraparse.experiments.mix_grid import MixExperiment
 from loraparse.experiments.reports import write_report
 from loraparse.experiments.results import select
+from loraparse.recipe_files import read_settings
 from loraparse.training.recipe import load_recipe, override
 
 Step = Literal["all", "train", "score", "tables"]

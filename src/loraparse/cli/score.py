@@ -100,12 +100,16 @@ def _run(
     pipeline: Pipeline, gold: Mapping[str, Sequence[Sentence]], mode: evaluation.Mode, keep: bool
 ) -> tuple[dict[str, Counts], list[Comparison]]:
     if mode == "raw" and not (pipeline.ls and pipeline.wx and pipeline.ud):
-        raise LoraparseError("Raw text needs all of LS, WX and UD. Score the model's own stages with --mode stages.")
+        raise LoraparseError(
+            "Raw text needs all of LS, WX and UD. Use --mode stages, or put a baseline behind a model with --parser."
+        )
     counts, comparisons = {}, []
     for name, sentences in tqdm(gold.items(), unit="treebank", disable=None, leave=False):
         counts[name], comparison = evaluation.evaluate(pipeline, sentences, mode)
         if keep and comparison:
             comparisons.append(comparison)
+    if repairs := getattr(pipeline.ud, "repairs", None):
+        logger.info(", ".join(f"{name}: {share:.2f}%" for name, share in repairs.percentages().items()))
     return counts, comparisons
 
 

@@ -57,7 +57,7 @@ class _SentenceReader:
         for number, line in lines:
             self.line = number
             if not line.startswith("#"):
-                self.read_row(line)
+                self.read_row(line.rstrip(" \t"))
             elif self.sentence.tokens or self.sentence.empty_nodes:
                 raise self.fail("a comment stands among the words. Is the blank line between two sentences missing?")
             else:

@@ -16,7 +16,7 @@ from loraparse.experiments.results import Result, Slot, digests, select, short_n
 from loraparse.models.folder import existing_tasks
 from loraparse.pipeline import Pipeline
 from loraparse.training.recipe import Recipe, TreebankEntry, override, tasks_of
-from loraparse.training.workspace import _FREE_SETTINGS
+from loraparse.training.workspace import FREE_SETTINGS
 
 TASK_METRICS = {"LS": ("LANG", "SENT"), "WX": ("WORD", "XPOS"), "W": ("WORD",), "UD": ("UPOS", "UAS", "LAS")}
 
@@ -147,7 +147,7 @@ class MixExperiment:
     def _settings(self, cell: Cell) -> dict[str, object]:
         recipe = self._recipe(cell)
         shared = recipe.model_dump(mode="json", exclude={"experiment", "adapters", "training", "memory_gb"})
-        training = recipe.settings(cell.mix).model_dump(exclude=_FREE_SETTINGS)
+        training = recipe.settings(cell.mix).model_dump(exclude=FREE_SETTINGS)
         return shared | {"training": training, "content of": self._content}
 
     def _slots(self, cell: Cell) -> dict[str, Slot]:

@@ -18,11 +18,11 @@ class Record(BaseModel):
 class Limits(Record):
     """The largest inputs that a model is trained on. Larger ones are windowed or divided."""
 
-    passage_tokens: int = Field(512, ge=16)
+    passage_tokens: int = Field(default=512, ge=16)
     """Model tokens in the text of one LS window."""
-    sentence_tokens: int = Field(1024, ge=16)
+    sentence_tokens: int = Field(default=1024, ge=16)
     """Model tokens in the text of one sentence."""
-    sentence_words: int = Field(200, ge=8)
+    sentence_words: int = Field(default=200, ge=8)
 
 
 class TaskSpec(Record):

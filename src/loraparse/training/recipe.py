@@ -5,13 +5,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, cast, get_args
 
-import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, ValidationError, model_validator
 
 from loraparse.bundled import RECIPES
-from loraparse.corpus.files import read_text
 from loraparse.errors import LoraparseError
 from loraparse.models.manifest import BaseModelRef, list_problems
+from loraparse.recipe_files import read_settings
 from loraparse.tasks.spec import FormatName, Limits, Record, TaskName
 
 
@@ -43,7 +42,7 @@ class TreebankEntry(Record):
     language: str | None = None
     licence: str | None = None
     """For the model's manifest. By default, the one that the treebank's README states."""
-    most_words: int | None = Field(None, ge=1)
+    most_words: int | None = Field(default=None, ge=1)
     """Train only on sentences of up to this many words."""
 
     def weight_for(self, mix: str) -> float:
@@ -55,35 +54,35 @@ class TreebankEntry(Record):
 class Settings(Record):
     """How one adapter is trained."""
 
-    rank: int = Field(8, ge=1)
-    alpha: float = Field(16, gt=0)
-    dropout: float = Field(0.05, ge=0, lt=1)
-    epochs: float = Field(2, gt=0)
-    max_steps: int | None = Field(None, ge=1)
-    learning_rate: float = Field(3e-4, gt=0)
-    final_rate: float = Field(0.1, ge=0, le=1)
+    rank: int = Field(default=8, ge=1)
+    alpha: float = Field(default=16, gt=0)
+    dropout: float = Field(default=0.05, ge=0, lt=1)
+    epochs: float = Field(default=2, gt=0)
+    max_steps: int | None = Field(default=None, ge=1)
+    learning_rate: float = Field(default=3e-4, gt=0)
+    final_rate: float = Field(default=0.1, ge=0, le=1)
     """The share of the learning rate at which the cosine schedule ends."""
-    warmup: float = Field(0.03, ge=0, lt=1)
-    weight_decay: float = Field(0.0, ge=0)
-    batch_tokens: int = Field(2048, ge=1)
+    warmup: float = Field(default=0.03, ge=0, lt=1)
+    weight_decay: float = Field(default=0.0, ge=0)
+    batch_tokens: int = Field(default=2048, ge=1)
     """Tokens in one forward pass, with padding. A longer example has a pass to itself."""
-    batches_per_step: int = Field(1, ge=1)
+    batches_per_step: int = Field(default=1, ge=1)
     """Forward passes in one optimizer step, over all processes together."""
-    max_length: int = Field(8192, ge=1)
-    seed: int = Field(1, ge=0)
+    max_length: int = Field(default=8192, ge=1)
+    seed: int = Field(default=1, ge=0)
     dtype: Literal["auto", "float32", "bfloat16"] = "auto"
     save_dtype: Literal["float32", "float16"] = "float32"
     checkpoint_activations: bool = False
     compile: bool = False
-    checkpoint_every: int = Field(200, ge=1)
-    dev_every: int = Field(200, ge=1)
+    checkpoint_every: int = Field(default=200, ge=1)
+    dev_every: int = Field(default=200, ge=1)
 
 
 class Grid(Record):
     """What `loraparse experiment` runs."""
 
-    mixes: list[Mix] = Field(["LS", "WX", "UD"], min_length=1)
-    seeds: list[int] = Field([1], min_length=1)
+    mixes: list[Mix] = Field(default=["LS", "WX", "UD"], min_length=1)
+    seeds: list[int] = Field(default=[1], min_length=1)
     reference: dict[Mix, dict[str, dict[str, float]]] = {}
     """Published figures to show beside ours, by mix, row and metric."""
     groups: dict[str, list[str]] = {}
@@ -93,7 +92,7 @@ class Grid(Record):
 class Recipe(Record):
     base_model: Annotated[BaseModelRef, _Named]
     format: FormatName = "table"
-    memory_gb: float = Field(0, ge=0)
+    memory_gb: float = Field(default=0, ge=0)
     """What one device needs. Training refuses to start with less."""
     release: str = "2.17"
     treebanks: list[Annotated[TreebankEntry, _Named]] = []
@@ -166,25 +165,4 @@ def bundled_recipes() -> list[str]:
 
 def load_recipe(recipe: str | PathLike[str]) -> Recipe:
     """Read a bundled recipe by its name, or any by its path."""
-    return validate(_read(str(recipe), Path(), ()), f"The recipe {recipe}")
-
-
-def _read(name: str, folder: Path, chain: tuple[Path, ...]) -> dict[str, Any]:
-    path = (RECIPES / f"{name}.yaml" if name in bundled_recipes() else folder / name).resolve()
-    if not path.is_file():
-        raise LoraparseError(f"There is no recipe {name}. Give a YAML file or one of: {', '.join(bundled_recipes())}.")
-    if path in chain:
-        raise LoraparseError(f"The recipe {path} extends itself.")
-    try:
-        content = yaml.safe_load(read_text(path))
-    except yaml.YAMLError as error:
-        raise LoraparseError(f"The recipe {path} is not valid YAML: {error}") from None
-    if not isinstance(content, dict):
-        raise LoraparseError(f"The recipe {path} must hold settings, such as `base_model: ...`.")
-    if "extends" not in content:
-        return content
-    parent = _read(str(content.pop("extends")), path.parent, (*chain, path))
-    for key in ("limits", "training", "experiment"):
-        if isinstance(parent.get(key), dict) and isinstance(content.get(key), dict):
-            content[key] = parent[key] | content[key]
-    return parent | content
+    return validate(read_settings(str(recipe)), f"The recipe {recipe}")

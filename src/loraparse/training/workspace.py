@@ -13,7 +13,7 @@ from loraparse.models.manifest import Manifest
 from loraparse.training.recipe import Settings
 
 # These change how a run is computed and watched, not what it learns.
-_FREE_SETTINGS = {"checkpoint_activations", "compile", "checkpoint_every", "dev_every", "save_dtype"}
+FREE_SETTINGS = {"checkpoint_activations", "compile", "checkpoint_every", "dev_every", "save_dtype"}
 _COMPLETE = "complete"
 
 
@@ -78,5 +78,5 @@ def identity(manifest: Manifest) -> dict[str, Any]:
         "limits": entry.spec.limits,
         "languages": entry.spec.languages,
         "data": entry.data,
-        **Settings.model_validate(entry.settings).model_dump(exclude=_FREE_SETTINGS),
+        **Settings.model_validate(entry.settings).model_dump(exclude=FREE_SETTINGS),
     }
