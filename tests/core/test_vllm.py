@@ -28,7 +28,8 @@ class TestTable:
     """A tiny random Gemma-2, whose free answers always break the constraints."""
 
     @pytest.fixture(scope="class")
-    def pipelines(self, base, tmp_path_factory):
+    @classmethod
+    def pipelines(cls, base, tmp_path_factory):
         folder = tmp_path_factory.mktemp("tags")
         rows = "".join(f"1\tword\t_\tX\tT{n}\t_\t0\troot\t_\t_\n\n" for n in range(1200))
         (folder / "de_tags-ud-train.conllu").write_text(rows)
@@ -36,7 +37,7 @@ class TestTable:
         yield from both(make_random_model(folder / "model", recipe), dtype="float32")
 
     def test_it_recovers_and_equals_constrained_decoding(self, pipelines):
-        text = "It rains. 雨"
+        text = "Hi, 雨"
         ours, theirs = (pipeline.parse(text, language="en") for pipeline in pipelines)
         assert_guarantees(ours, text)
         assert pipelines[0].ud.engine.violations > 4
@@ -44,11 +45,14 @@ class TestTable:
 
     def test_1200_tags(self, pipelines):
         assert len(pipelines[0].wx.task.labels("xpos", "German")) == 1200
-        ours, theirs = (pipeline.parse("a b c", language="de", until="WX") for pipeline in pipelines)
+        ours, theirs = (pipeline.parse("a", language="de", until="WX") for pipeline in pipelines)
         assert analysis(ours) == analysis(theirs)
 
     def test_1200_candidates_in_one_pass(self, pipelines):
-        query = Query(list(range(2, 40)), [Probe([0, 20, 37], range(1000, 2200)), Probe([5], [7, 8])])
+        ids, tags = list(range(2, 40)), range(1000, 2200)
+        ((scores,),) = pipelines[1].ud.engine.score("WX", [Query(ids, [Probe([5], tags)])])
+        unlikely = [tags[column] for column in scores[0].argsort()[:200]]  # these have to be asked for by name
+        query = Query(ids, [Probe([0, 20, 37], tags), Probe([5], unlikely)])
         ours, theirs = (pipeline.ud.engine.score("WX", [query])[0] for pipeline in pipelines)
         assert [scores.argmax(1).tolist() for scores in ours] == [scores.argmax(1).tolist() for scores in theirs]
         np.testing.assert_allclose(ours[1], theirs[1], atol=0.01)
@@ -72,7 +76,8 @@ class TestTable:
 
 class TestStarter:
     @pytest.fixture(scope="class")
-    def pipelines(self):
+    @classmethod
+    def pipelines(cls):
         yield from both(None)
 
     def test_raw_text(self, pipelines):

@@ -10,6 +10,7 @@ Engine = Annotated[Literal["auto", "transformers", "vllm"], Option(help="auto is
 Parser = Annotated[str | None, Option(help="A baseline's folder, to find the trees in place of the model.")]
 Device = Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")]
 Dtype = Annotated[Literal["auto", "float32", "bfloat16"], Option(help="auto is bfloat16 where the hardware has it.")]
+Until = Annotated[Literal["LS", "WX", "UD"], Option(case_sensitive=False, help="The last stage to run.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Data = Annotated[Path | None, Option(envvar="LORAPARSE_DATA", help="A folder of UD treebanks, to look for names in.")]
 RecipeName = Annotated[str, Option("--recipe", help="A bundled recipe's name, or a YAML file.")]

@@ -44,7 +44,7 @@ def parse(
     text_field: Annotated[str, Option(help="The text's field in JSON Lines.")] = "text",
     id_field: Annotated[str, Option(help="The id's field in JSON Lines.")] = "id",
     encoding: Annotated[str, Option(help="Of files without a byte-order mark.")] = "utf-8",
-    until: Annotated[Literal["LS", "WX", "UD"], Option(case_sensitive=False, help="The last stage to run.")] = "UD",
+    until: options.Until = "UD",
     to: Annotated[
         Literal["conllu", "jsonl", "tree", "html"] | None, Option(help="[default: by the output's suffix, or conllu]")
     ] = None,

@@ -53,6 +53,7 @@ def evaluate(
     parser: options.Parser = None,
     mode: Annotated[evaluation.Mode, Option(help="From raw text, or each stage on gold input.")] = "raw",
     split: Annotated[Split, Option(help="Which of a folder's files to use.")] = "test",
+    until: options.Until = "UD",
     limit: Annotated[int | None, Option(min=1, help="Use only each treebank's first N sentences.")] = None,
     language: options.TreebankLanguage = None,
     data: options.Data = None,
@@ -65,6 +66,8 @@ def evaluate(
 ) -> None:
     """Run a model on treebanks and score it."""
     _check_report(report)
+    if until != "UD" and mode == "raw":
+        raise LoraparseError("--until goes with --mode stages.")
     gold = {}
     for treebank in (find_treebank(name, data=data, download=True) for name in treebanks):
         name = treebank.name if treebank.name not in (*gold, "average", "pooled") else str(treebank.path)
@@ -76,8 +79,9 @@ def evaluate(
         pipeline = load_pipeline(
             model if first else path, parser if first else None, engine=engine, device=device, dtype=dtype
         )
+        pipeline.wx, pipeline.ud = pipeline.wx if until != "LS" else None, pipeline.ud if until == "UD" else None
         if (report or against) and not pipeline.ud:
-            raise LoraparseError(f"--report and --against look at trees, and {name} has no adapter for UD.")
+            raise LoraparseError(f"--report and --against look at trees, so they need the UD stage of {name}.")
         counts, systems[name] = _run(pipeline, gold, mode, keep=bool(report or against))
         rows |= summarize(counts) if first else {f"pooled, {name}": summarize(counts)["pooled"]}
         del pipeline  # so that the second model has the device's memory

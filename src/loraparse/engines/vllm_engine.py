@@ -25,14 +25,13 @@ _Top: TypeAlias = dict[int, float]
 """Some tokens' log-probabilities, over the whole vocabulary."""
 
 
-def _top(flat: Any, position: int) -> _Top:
-    span = slice(flat.start_indices[position], flat.end_indices[position])
-    return dict(zip(flat.token_ids[span], flat.logprobs[span], strict=True))
+def _top(logprobs: Any, position: int) -> _Top:
+    return {token: entry.logprob for token, entry in logprobs[position].items()}
 
 
-def _likeliest(flat: Any, position: int) -> _Top:
+def _likeliest(logprobs: Any, position: int) -> _Top:
     """Without the prompt's own token, which vLLM lists however unlikely it is."""
-    return dict(sorted(_top(flat, position).items(), key=lambda entry: -entry[1])[:_TOP])
+    return dict(sorted(_top(logprobs, position).items(), key=lambda entry: -entry[1])[:_TOP])
 
 
 def _best(found: _Top, allowed: Sequence[int]) -> Pick | None:

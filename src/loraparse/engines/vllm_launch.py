@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from safetensors import safe_open
+
 from loraparse.engines.protocol import EngineOptions
 from loraparse.engines.weights import pick_device, pick_dtype
 from loraparse.errors import LoraparseError
@@ -50,13 +52,26 @@ def _rank(adapter: Path) -> int:
     return min(bound for bound in _RANKS if bound >= rank)
 
 
+def _lora_settings(adapters: list[Path]) -> dict[str, Any]:
+    modules = set()
+    for adapter in adapters:
+        with safe_open(adapter / "adapter_model.safetensors", framework="numpy") as weights:
+            modules |= {key.split(".")[-3] for key in weights.keys()}  # noqa: SIM118
+    return {
+        "enable_lora": True,
+        "max_loras": len(adapters),
+        "max_lora_rank": max(map(_rank, adapters)),
+        # Left to itself, vLLM prepares the output layer for LoRA too, and then prompt log-probabilities can crash it.
+        "lora_target_modules": sorted(modules),
+    }
+
+
 def launch(base: Path, adapters: Mapping[str, Path], options: EngineOptions) -> tuple[Any, int, bool]:
     """vLLM's `LLM`, the longest sequence that it takes, and whether it is on a GPU."""
     for name, value in _ENVIRONMENT.items():
         os.environ.setdefault(name, value)
     context = min(_CONTEXT, json.loads((base / "config.json").read_bytes()).get("max_position_embeddings", _CONTEXT))
-    lora = {"enable_lora": True, "max_loras": len(adapters)} if adapters else {}
-    lora |= {"max_lora_rank": max(map(_rank, adapters.values()))} if adapters else {}
+    lora = _lora_settings(list(adapters.values())) if adapters else {}
     with _stdout_to_stderr():
         from vllm import LLM
         from vllm.platforms import current_platform

@@ -20,6 +20,7 @@ from loraparse.errors import LoraparseError
 from loraparse.jobs.work import Output, Work
 from loraparse.pipeline import Pipeline
 
+_FIRST_TRY = "start"
 _AHEAD = 8  # batches for each worker that may be read and not yet written
 _BATCH_CHARACTERS = {False: 10_000, True: 400_000}  # by whether the workers have GPUs
 
@@ -68,14 +69,16 @@ class Cluster:
     """For each worker, if the cluster has any."""
 
     def __call__(self, documents: Iterable[Document]) -> Iterator[Output]:
-        ray = self._connect()
-        try:
-            yield from self._run(ray, documents)
-        except ray.exceptions.RayError as error:
-            cause = str(error).strip().splitlines()[-1]
-            raise LoraparseError(f"The Ray job failed: {cause} With a folder as output, a rerun resumes.") from None
-        finally:
-            ray.shutdown()
+        """Meanwhile `sys.stdout` is standard error, since Ray prints there when a worker dies."""
+        with redirect_stdout(sys.stderr):
+            ray = self._connect()
+            try:
+                yield from self._run(ray, documents)
+            except ray.exceptions.RayError as error:
+                cause = str(error).strip().splitlines()[-1]
+                raise LoraparseError(f"The Ray job failed: {cause} With a folder as output, a rerun resumes.") from None
+            finally:
+                ray.shutdown()
 
     def _connect(self) -> Any:
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
@@ -87,10 +90,9 @@ class Cluster:
         except ImportError:
             raise LoraparseError("Several workers need Ray. Install the extra: pip install '.[ray]'.") from None
         local = {"address": "local", "include_dashboard": False, "num_cpus": max(self.workers, os.cpu_count() or 1)}
+        place = {"address": self.address} if self.address else local
         try:
-            with redirect_stdout(sys.stderr):
-                place = {"address": self.address} if self.address else local
-                ray.init(**place, log_to_driver=False, logging_level=logging.ERROR)
+            ray.init(**place, log_to_driver=False, logging_level=logging.ERROR)
         except (OSError, ValueError) as error:
             raise LoraparseError(f"Cannot reach Ray at {self.address or 'this machine'}: {error}") from None
         logging.getLogger("ray.data").setLevel(logging.CRITICAL)
@@ -117,6 +119,7 @@ class Cluster:
         resources = self._resources(ray)
         here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}  # the queue cannot be restarted elsewhere
         queue = Queue(actor_options={"num_cpus": 0, "label_selector": here})
+        queue.put(_FIRST_TRY)
         room, stopped = Semaphore(_AHEAD * (self.workers + 1)), Event()
 
         def feed() -> int:
@@ -133,11 +136,13 @@ class Cluster:
             return number
 
         def drain(_: object) -> Iterator[dict[str, Any]]:
+            if queue.get() != _FIRST_TRY:  # Ray would skip what a second try yields, as if it were the same again
+                raise RuntimeError("The process that hands out the batches died.")
             yield from iter(queue.get, None)
 
         rows = (
             ray.data.from_items([0])
-            .map_batches(drain, num_cpus=0, max_retries=0, label_selector=here)
+            .map_batches(drain, num_cpus=0, label_selector=here)
             .map_batches(
                 _Worker,
                 fn_constructor_args=(self.work,),
