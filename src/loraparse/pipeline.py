@@ -16,7 +16,7 @@ from loraparse.engines.registry import choose_engine, start_engine
 from loraparse.errors import LoraparseError
 from loraparse.models.folder import ModelFolder
 from loraparse.models.hub import fetch_base, load_vocabulary
-from loraparse.stages.base import ModelStage
+from loraparse.stages.base import ModelStage, Stage
 from loraparse.stages.sentences import SentenceStage, identify, split_sentences
 from loraparse.stages.trees import TreeStage, divide_long_sentences, parse_trees
 from loraparse.stages.words import WordStage, split_at_spaces, split_words
@@ -98,9 +98,9 @@ class Pipeline:
     def _analyse(self, documents: list[Document], chosen: list[str] | None, until: StageName) -> list[Document]:
         raw = [document for document in documents if not document.sentences and visible(document.text)]
         fresh = [bool(visible(d.text)) and not any(sentence.tokens for sentence in d.sentences) for d in documents]
-        later = {"WX": self.wx} if any(fresh) and until != "LS" else {}
-        needed = {"LS": self.ls} if raw else {}
-        needed = {**needed, **later, **({"UD": self.ud} if until == "UD" and documents else {})}
+        stages: dict[str, Stage[Any, Any] | None] = {"LS": self.ls, "WX": self.wx, "UD": self.ud}
+        runs = {"LS": raw, "WX": any(fresh) and until != "LS", "UD": documents and until == "UD"}
+        needed = {name: stage for name, stage in stages.items() if runs[name]}
         if missing := [name for name, stage in needed.items() if stage is None]:
             raise LoraparseError(
                 f"The model has no {' or '.join(missing)} stage, which this input needs. Train one with `loraparse "

@@ -52,5 +52,5 @@ def _carry_over(old: Doc, new: Doc) -> Doc:
     for key, group in old.spans.items():
         new.spans[key] = moved(group)
     new.cats, new.user_data = old.cats, old.user_data | new.user_data
-    new._context = old._context  # type: ignore[attr-defined]  # what `nlp.pipe(as_tuples=True)` hands back
+    new._context = old._context  # what `nlp.pipe(as_tuples=True)` hands back
     return new

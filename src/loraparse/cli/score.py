@@ -40,7 +40,7 @@ def score(
     _check_report(report)
     if not (right := read_conllu(gold).sentences):
         raise LoraparseError(f"{gold} has no sentences.")
-    files = _name_both(str(system), against and str(against))
+    files = _name_both(str(system), str(against) if against else None)
     systems = {name: [Comparison(right, read_conllu(path).sentences)] for name, path in files.items()}
     rows = {name: figures(comparison.counts()) for name, (comparison,) in systems.items()}
     title = "F1, with the words aligned through the text"
@@ -68,7 +68,7 @@ def evaluate(
     _check_report(report)
     if until != "UD" and mode == "raw":
         raise LoraparseError("--until goes with --mode stages.")
-    gold = {}
+    gold: dict[str, list[Sentence]] = {}
     for treebank in (find_treebank(name, data=data, download=True) for name in treebanks):
         name = treebank.name if treebank.name not in (*gold, "average", "pooled") else str(treebank.path)
         gold[name] = treebank.sentences(split, language)[:limit]

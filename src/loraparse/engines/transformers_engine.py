@@ -36,8 +36,8 @@ class TransformersEngine:
     def _score_batch(self, queries: list[Query]) -> list[list[Scores]]:
         # Padding on the right needs no mask, since causal attention never looks there.
         ids = np.zeros((len(queries), len(queries[0].ids)), dtype=np.int64)
-        for row, query in zip(ids, queries, strict=True):
-            row[: len(query.ids)] = query.ids
+        for row, query in enumerate(queries):
+            ids[row, : len(query.ids)] = query.ids
             self.usage.tokens += len(query.ids)
         self.usage.steps += len(queries)
         hidden = self.network.hidden(torch.from_numpy(ids)).flatten(0, 1)

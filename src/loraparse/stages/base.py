@@ -53,7 +53,7 @@ class ModelStage(Generic[Item, Answer]):
 
 def working_language(sentence: Sentence, known: Sequence[str]) -> str:
     """The language in which a stage that knows `known` should take the sentence."""
-    return next((name for name in (sentence.language, sentence.get("parsed_as")) if name in known), known[0])
+    return next((name for name in (sentence.language, sentence.get("parsed_as")) if name and name in known), known[0])
 
 
 def cut_merit(before: str, spaced: bool) -> int:

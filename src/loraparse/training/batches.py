@@ -69,7 +69,7 @@ class Batches:
 
     def __call__(self, rows: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
         (row,) = rows
-        found = self.examples[row["examples"]] if row["examples"] else {"input_ids": [[0, 0]], "labels": [[]]}
+        found: Any = self.examples[row["examples"]] if row["examples"] else {"input_ids": [[0, 0]], "labels": [[]]}
         shape = len(found["input_ids"]), max(map(len, found["input_ids"]))
         ids, labels = np.zeros(shape, dtype=np.int64), np.full(shape, IGNORE, dtype=np.int64)
         for index, (inputs, targets) in enumerate(zip(found["input_ids"], found["labels"], strict=True)):

@@ -86,7 +86,8 @@ def parent_adapter(parent: ModelFolder, mix: str) -> str | None:
 def find_sources(recipe: Recipe, mix: str, data: Path | None, *, download: bool) -> list[Source]:
     if not (entries := [entry for entry in recipe.treebanks if entry.weight_for(mix)]):
         raise LoraparseError(f"The recipe names no treebanks for {mix}. Give at least one with --treebank.")
-    sources, problems = [], []
+    sources: list[Source] = []
+    problems: list[str] = []
     for entry in entries:
         try:
             sources.append(find_source(entry, recipe, mix, data, download=download and not problems))

@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -31,7 +32,7 @@ def _plot(groups: Sequence[str], series: Mapping[str, Mapping[str, Count]]) -> s
         axes.bar(
             np.arange(len(groups)) + width * (index + 0.5) - 0.4, heights, width, label=f" {printable(name)[-40:]}"
         )
-    slant = {"rotation": 60, "ha": "right", "rotation_mode": "anchor"} if len(groups) > 10 else {}
+    slant: dict[str, Any] = {"rotation": 60, "ha": "right", "rotation_mode": "anchor"} if len(groups) > 10 else {}
     axes.set_xticks(range(len(groups)), [printable(group)[:20] for group in groups], parse_math=False, **slant)
     axes.set(ylim=(0, 100), ylabel="%", axisbelow=True)
     axes.grid(axis="y", alpha=0.3)

@@ -32,9 +32,9 @@ def _sentence(sentence: Sentence) -> str:
     ]
     widths = [min(30, max(map(cell_len, column))) for column in zip(*rows, strict=True)]
     lines = [printable(join_forms(sentence.tokens))]
-    for word, drawn, row in zip(words, cells, rows, strict=True):
+    for word, drawn, labels in zip(words, cells, rows, strict=True):
         arrow = ">" if word.head else "─" if any(drawn) else " "
-        columns = "  ".join(cell + " " * (size - cell_len(cell)) for cell, size in zip(row, widths, strict=True))
+        columns = "  ".join(cell + " " * (size - cell_len(cell)) for cell, size in zip(labels, widths, strict=True))
         doubt = f"  ? {word.confidence:.2f}" if is_doubtful(word) else ""
         lines.append(f"{''.join(_LINES[cell] for cell in drawn)}{arrow} {columns}{doubt}".rstrip())
     return "\n".join(lines) + "\n\n"
