@@ -2,7 +2,7 @@
 #
 # The bundled starter model, sized for two CPU cores. It identifies the paper's languages but Estonian, whose treebank
 # forbids commercial use, and parses eight of them. Most learn from their treebank's dev file alone. The weights even
-# out the tokens that each language gets, and UD stops after about 70% of one pass.
+# out the tokens that each language gets, and LS and UD stop after about 70% of one pass.
 base_model:
   name: HuggingFaceTB/SmolLM2-135M
   revision: 93efa2f097d58c2a74874c7e644dbc9b0cee75a2
@@ -21,7 +21,7 @@ training:
   dev_every: 400
 
 adapters:
-  LS: {}
+  LS: {max_steps: 480}
   WX: {}
   UD: {max_steps: 1700, warmup: 0.044, compile: true}
 

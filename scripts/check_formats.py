@@ -1,9 +1,10 @@
 """Put gold answers through both formats, read them back, and report what does not survive.
 
-    python scripts/check_formats.py TREEBANK...
+    python scripts/check_formats.py [--quick] TREEBANK...
 
-Every file of each treebank is checked with labels from all its files, so a loss is the format's own. The last column
-is the share of test words that `onepass` can produce with the rules of the train file (else the dev file) alone.
+Every file of each treebank is checked, or with --quick only its last: test, else dev. The labels come from the files
+that are checked, so a loss is the format's own. The last column is the share of test words that `onepass` can
+produce with the rules of the train file (else the dev file) alone.
 """
 
 import sys
@@ -14,12 +15,14 @@ from loraparse.tasks.oracle import lost_answers, rule_coverage
 from loraparse.training.recipe import load_recipe
 
 
-def main(paths: list[str]) -> None:
+def main(arguments: list[str]) -> None:
+    paths = [argument for argument in arguments if argument != "--quick"]
     vocabulary = load_vocabulary(fetch_base(load_recipe("starter").base_model, weights=False))
     print("treebank\tsentences\tlost\trule coverage")
     for treebank in map(Treebank.at, paths):
         splits = {split: treebank.sentences(split) for split in ("train", "dev", "test") if treebank.files(split)}
-        sentences = [sentence for split in splits.values() for sentence in split]
+        checked = list(splits.values())[-1 if "--quick" in arguments else 0 :]
+        sentences = [sentence for split in checked for sentence in split]
         lost = list(lost_answers(sentences, vocabulary))
         seen = splits.get("train") or splits["dev"]
         coverage = f"{rule_coverage(seen, splits['test'], vocabulary):.2f}" if "test" in splits else "-"
