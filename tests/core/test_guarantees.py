@@ -7,8 +7,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from support import analysis, assert_guarantees, grapheme_edges, violations
 
-from loraparse import Document, LoraparseError, from_sentences, from_tokens, parse_conllu
+from loraparse import Document, LoraparseError, Pipeline, from_sentences, from_tokens, parse_conllu
 from loraparse.corpus import text as text_rules
+from loraparse.tasks.items import Sentences
+from loraparse.tasks.spec import Limits
 
 KINDS = [(style, name) for style in ("llama", "gemma") for name in ("onepass", "table")]
 AWKWARD = [
@@ -80,8 +82,6 @@ def test_parse_many_is_lazy(random_pipeline, monkeypatch):
 
 @pytest.mark.parametrize("kind", KINDS[:2], ids="-".join)
 def test_a_long_sentence_is_divided_and_that_is_told(random_model, kind, caplog):
-    from loraparse import Pipeline
-
     document = Pipeline.load(random_model(*kind), engine="transformers").parse(from_tokens([["pears", ","] * 40]))
     assert_guarantees(document, document.text)
     assert [(len(sentence.words), sentence.divided) for sentence in document.sentences] == [(80, True)]
@@ -132,6 +132,23 @@ def test_given_sentences_and_tokens_are_kept(random_pipeline):
 )
 def test_languages_by_name_or_code(random_pipeline, language, allowed):
     assert {sentence.language for sentence in random_pipeline().parse(PROSE, language=language).sentences} <= allowed
+
+
+@pytest.mark.parametrize(("middle", "expected"), [("OK", "French"), ("A long paragraph. " * 9, "English")])
+def test_only_a_short_paragraph_leans_on_its_neighbours(middle, expected):
+    class Guesser:
+        languages, limits = ("English", "French"), Limits()
+
+        def piece_costs(self, pieces):
+            return [1] * len(pieces)
+
+        def __call__(self, passages):
+            for passage in passages:
+                scores = (-9.0, 0.0) if passage.pieces[0].shown == "Oui" else (-0.05, -3.0)
+                yield Sentences(dict(zip(self.languages, scores, strict=True)), [])
+
+    sentences = Pipeline(ls=Guesser()).parse(f"Oui\n\n{middle}\n\nOui", until="LS").sentences
+    assert [sentence.language for sentence in sentences] == ["French", expected, "French"]
 
 
 def test_refusals(random_pipeline):

@@ -57,7 +57,7 @@ def test_the_official_example(corpora, cli):
 @pytest.mark.parametrize("name", ["French-GSD", "Portuguese-Porttinari"])
 def test_equals_the_official_scorer_on_our_output(corpora, starter, name):
     gold = as_raw_text(read_conllu(next((corpora / f"ud/UD_{name}").glob("*-test.conllu"))).sentences[:25])
-    parsed = starter.parse(gold.text)
+    parsed = starter.parse(gold.text, language=name.partition("-")[0])
     assert any(len(token.words) > 1 for sentence in parsed.sentences for token in sentence.tokens)
     assert score(gold.sentences, parsed.sentences) == pytest.approx(
         official_scores(gold.to_conllu(), parsed.to_conllu())

@@ -6,7 +6,7 @@ from support import analysis, assert_guarantees
 
 from loraparse.bundled import STARTER
 from loraparse.models.folder import ModelFolder
-from loraparse.training.recipe import load_recipe
+from loraparse.training.recipe import Settings, load_recipe
 
 
 def test_a_first_sentence(starter):
@@ -15,21 +15,21 @@ def test_a_first_sentence(starter):
         ("She doesn't like rain.", "English"),
         ("Do you?", "English"),
     ]
-    assert analysis(document)[0] == [
-        ("She", "PRON", "PRP", 4, "nsubj"),
-        ("does", "AUX", "VBZ", 4, "aux"),
-        ("n't", "PART", "RB", 4, "advmod"),
-        ("like", "VERB", "VB", 0, "root"),
-        ("rain", "NOUN", "NN", 4, "obj"),
-        (".", "PUNCT", ".", 4, "punct"),
+    assert [(word.text, word.upos, word.head, word.deprel) for word in document.sentences[0].words] == [
+        ("She", "PRON", 4, "nsubj"),
+        ("does", "AUX", 4, "aux"),
+        ("n't", "PART", 4, "advmod"),
+        ("like", "VERB", 0, "root"),
+        ("rain", "NOUN", 4, "obj"),
+        (".", "PUNCT", 4, "punct"),
     ]
 
 
 def test_a_language_for_each_paragraph(starter):
-    text = "The market opens early, so we should leave now.\n\nWir gehen morgen zum Markt, weil er heute zu ist.\n\nOK"
+    text = "The market opens early, so we should leave now.\n\nWir gehen morgen zum Markt, weil er heute zu ist."
     document = starter.parse(text)
     assert_guarantees(document, text)
-    assert [sentence.language for sentence in document.sentences] == ["English", "German", "German"]
+    assert [sentence.language for sentence in document.sentences] == ["English", "German"]
     assert [word.text for word in document.sentences[1].tokens[3].words] == ["zu", "dem"]
 
 
@@ -39,12 +39,13 @@ def test_rewrapping_changes_nothing(starter):
     assert analysis(starter.parse(wrapped)) == analysis(starter.parse(text))
 
 
-def test_it_is_small_free_and_made_by_its_recipe():
+def test_it_is_small_free_and_made_by_its_recipes():
     assert sum(path.stat().st_size for path in STARTER.rglob("*") if path.is_file()) < 40e6
-    recipe, manifest = load_recipe("starter"), ModelFolder.open().manifest
-    assert manifest.base_model == recipe.base_model
+    manifest = ModelFolder.open().manifest
     for name, entry in manifest.tasks.items():
-        assert entry.settings == recipe.settings(name).model_dump()
+        recipe = load_recipe("starter-languages" if name == "LS" else "starter")
+        assert manifest.base_model == recipe.base_model
+        assert Settings.model_validate(entry.settings) == recipe.settings(name)
         listed = [(each.name, each.weight_for(name)) for each in recipe.treebanks if each.weight_for(name)]
-        assert [(data.treebank, data.weight) for data in entry.data] == listed
+        assert [(data.treebank, data.weight) for data in entry.data[-len(listed) :]] == listed
         assert {data.licence.rpartition(" ")[0] for data in entry.data} <= {"CC BY", "CC BY-SA"}

@@ -85,6 +85,7 @@ class ExampleMaker:
     specs: Mapping[TaskName, TaskSpec]
     vocabulary: Vocabulary
     seed: int
+    passage_tokens: int | None = None
 
     def pairs(
         self, source: Source, part: Part, epochs: float
@@ -94,7 +95,9 @@ class ExampleMaker:
         for name, spec in self.specs.items():
             task = make_task(name, spec, self.vocabulary)
             known = [sentence for sentence in sentences if gold.language_of(sentence) in spec.languages]
-            pairs = Pairs(name, known, self.vocabulary, spec.limits, source.entry.most_words)
+            size = min(self.passage_tokens or spec.limits.passage_tokens, spec.limits.passage_tokens)
+            limits = spec.limits.model_copy(update={"passage_tokens": size})
+            pairs = Pairs(name, known, self.vocabulary, limits, source.entry.most_words)
             random = Random(f"{self.seed} {source.treebank.name} {name} {part}")
             for number in range(math.ceil(epochs)):
                 for item, answer in pairs.draw(random):

@@ -55,7 +55,7 @@ class Plan:
     @property
     def maker(self) -> ExampleMaker:
         specs = {name: entry.spec for name, entry in self.entries.items()}
-        return ExampleMaker(specs, self.vocabulary, self.settings.seed)
+        return ExampleMaker(specs, self.vocabulary, self.settings.seed, self.settings.passage_tokens)
 
     @property
     def first_weights(self) -> Path | None:

@@ -69,6 +69,8 @@ class Settings(Record):
     batches_per_step: int = Field(default=1, ge=1)
     """Forward passes in one optimizer step, over all processes together."""
     max_length: int = Field(default=8192, ge=1)
+    passage_tokens: int | None = Field(default=None, ge=16)
+    """Train LS on passages shorter than its limit, so that each batch has many languages."""
     seed: int = Field(default=1, ge=0)
     dtype: Literal["auto", "float32", "bfloat16"] = "auto"
     save_dtype: Literal["float32", "float16"] = "float32"
