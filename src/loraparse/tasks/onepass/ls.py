@@ -1,4 +1,4 @@
-"""LS in `onepass`: the language between the readings, then at each piece whether a sentence starts there."""
+"""LS in `onepass`: the language along the first reading, then at each piece whether a sentence starts there."""
 
 from collections.abc import Iterator, Sequence
 from random import Random
@@ -12,7 +12,7 @@ from loraparse.tasks.sizes import encode_pieces
 from loraparse.tasks.spec import SHARED, Limits
 
 _BOUNDARY = ("goes on", "starts")
-_LANGUAGE_EVERY = 8  # one language label a passage would be lost among the boundary labels, so training repeats it
+_LANGUAGE_EVERY = 8  # one language label a passage would be lost among the boundary labels, so it is repeated
 
 
 class OnepassLS(OnepassTask[Passage, Sentences]):
@@ -23,27 +23,27 @@ class OnepassLS(OnepassTask[Passage, Sentences]):
         yield from (("boundary", SHARED, label) for label in _BOUNDARY)
         yield from (("language", SHARED, language) for language in languages)
 
-    def _lay_out(self, item: Passage) -> tuple[Layout, int]:
-        """The prompt, and the language's position: the last before the second reading."""
+    def _lay_out(self, item: Passage) -> tuple[Layout, list[int]]:
+        """The prompt, and the language's positions: some in the first reading, and the last before the second."""
         cells = encode_pieces(self.vocabulary, item.pieces)
         layout = self.lay_out(Reading.of(cells), Reading.of(cells))
-        return layout, layout.second[0] - len(cells[0])
+        return layout, [*layout.first[_LANGUAGE_EVERY::_LANGUAGE_EVERY], layout.second[0] - len(cells[0])]
 
     def slots(self, item: Passage, answer: Sentences, random: Random | None) -> tuple[list[int], list[Slot]]:
-        layout, between = self._lay_out(item)
+        layout, language_at = self._lay_out(item)
         (language,) = answer.languages
         starts = set(answer.starts)
-        slots = [Slot(at, "language", language) for at in [*layout.first[_LANGUAGE_EVERY::_LANGUAGE_EVERY], between]]
+        slots = [Slot(at, "language", language) for at in language_at]
         slots += [Slot(at, "boundary", _BOUNDARY[index in starts]) for index, at in enumerate(layout.second) if index]
         return layout.ids, slots
 
     def query(self, item: Passage) -> Query:
-        layout, between = self._lay_out(item)
+        layout, language_at = self._lay_out(item)
         languages = [self.tokens("language")[language] for language in item.languages]
         boundaries = [self.tokens("boundary")[label] for label in _BOUNDARY]
-        return Query(layout.ids, [Probe([between], languages), Probe(layout.second[1:], boundaries)])
+        return Query(layout.ids, [Probe(language_at, languages), Probe(layout.second[1:], boundaries)])
 
     def read(self, item: Passage, scores: Sequence[Scores]) -> Sentences:
         languages, boundaries = scores
         starts = np.flatnonzero(boundaries[:, 1] > boundaries[:, 0]) + 1
-        return Sentences(dict(zip(item.languages, languages[0].tolist(), strict=True)), starts.tolist())
+        return Sentences(dict(zip(item.languages, languages.mean(axis=0).tolist(), strict=True)), starts.tolist())
