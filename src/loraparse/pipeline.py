@@ -96,8 +96,8 @@ class Pipeline:
         yield batch
 
     def _analyse(self, documents: list[Document], chosen: list[str] | None, until: StageName) -> list[Document]:
-        raw = [document for document in documents if not document.sentences and visible(document.text)]
         fresh = [bool(visible(d.text)) and not any(sentence.tokens for sentence in d.sentences) for d in documents]
+        raw = [document for document, new in zip(documents, fresh, strict=True) if new and not document.sentences]
         stages: dict[str, Stage[Any, Any] | None] = {"LS": self.ls, "WX": self.wx, "UD": self.ud}
         runs = {"LS": raw, "WX": any(fresh) and until != "LS", "UD": documents and until == "UD"}
         needed = {name: stage for name, stage in stages.items() if runs[name]}
