@@ -24,9 +24,29 @@ from loraparse.tasks.registry import make_task
 
 StageName = Literal["LS", "WX", "UD"]
 
-_GPU_BATCH_CHARACTERS = 400_000
+GPU_BATCH_CHARACTERS = 400_000
 
 logger = logging.getLogger(__name__)
+
+
+def in_batches(documents: Iterable[Document], characters: int) -> Iterator[list[Document]]:
+    """Consecutive documents, gathered until they have so many characters."""
+    batch, size = [], 0
+    for document in documents:
+        batch.append(document)
+        if (size := size + len(document.text) + 1) >= characters:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _own_document(text: str | Document) -> Document:
+    """A document that the pipeline may change."""
+    if not isinstance(text, str | Document):
+        raise TypeError(f"Expected a str or a Document, not {type(text).__name__}.")
+    check_length(text if isinstance(text, str) else text.text)
+    return Document(text) if isinstance(text, str) else deepcopy(text)
 
 
 @dataclass(kw_only=True)
@@ -53,7 +73,7 @@ class Pipeline:
         stages = {name: ModelStage(task, runner, entries[name].adapter) for name, task in tasks.items()}
         pipeline = cls(ls=stages.get("LS"), wx=stages.get("WX", stages.get("W")), ud=stages.get("UD"))
         if runner.on_gpu:
-            pipeline.batch_characters = _GPU_BATCH_CHARACTERS
+            pipeline.batch_characters = GPU_BATCH_CHARACTERS
         return pipeline
 
     @property
@@ -80,26 +100,14 @@ class Pipeline:
         if until not in get_args(StageName):
             raise LoraparseError(f"Unknown stage {until!r}. Use LS, WX or UD.")
         chosen = select(language, self.languages) if language else None
-        return (document for batch in self._batches(texts) for document in self._analyse(batch, chosen, until))
-
-    def _batches(self, texts: Iterable[str | Document]) -> Iterator[list[Document]]:
-        batch, size = [], 0
-        for text in texts:
-            if not isinstance(text, str | Document):
-                raise TypeError(f"Expected a str or a Document, not {type(text).__name__}.")
-            check_length(text if isinstance(text, str) else text.text)
-            batch.append(Document(text) if isinstance(text, str) else deepcopy(text))
-            size += len(batch[-1].text) + 1
-            if size >= self.batch_characters:
-                yield batch
-                batch, size = [], 0
-        yield batch
+        batches = in_batches(map(_own_document, texts), self.batch_characters)
+        return (document for batch in batches for document in self._analyse(batch, chosen, until))
 
     def _analyse(self, documents: list[Document], chosen: list[str] | None, until: StageName) -> list[Document]:
         fresh = [bool(visible(d.text)) and not any(sentence.tokens for sentence in d.sentences) for d in documents]
         raw = [document for document, new in zip(documents, fresh, strict=True) if new and not document.sentences]
         stages: dict[str, Stage[Any, Any] | None] = {"LS": self.ls, "WX": self.wx, "UD": self.ud}
-        runs = {"LS": raw, "WX": any(fresh) and until != "LS", "UD": documents and until == "UD"}
+        runs = {"LS": raw, "WX": any(fresh) and until != "LS", "UD": until == "UD"}
         needed = {name: stage for name, stage in stages.items() if runs[name]}
         if missing := [name for name, stage in needed.items() if stage is None]:
             raise LoraparseError(

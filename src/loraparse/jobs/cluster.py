@@ -18,11 +18,11 @@ from typing import Any
 from loraparse.corpus.document import Document
 from loraparse.errors import LoraparseError
 from loraparse.jobs.work import Output, Work
-from loraparse.pipeline import Pipeline
+from loraparse.pipeline import GPU_BATCH_CHARACTERS, Pipeline, in_batches
 
 _FIRST_TRY = "start"
 _AHEAD = 8  # batches for each worker that may be read and not yet written
-_BATCH_CHARACTERS = {False: 10_000, True: 400_000}  # by whether the workers have GPUs
+_CPU_BATCH_CHARACTERS = 10_000
 
 logger = logging.getLogger(__name__)
 
@@ -46,17 +46,6 @@ class _Worker:
         except LoraparseError as error:
             result = error
         return pickle.dumps((result, [record.getMessage() for record in self._log.buffer]))
-
-
-def _batches(documents: Iterable[Document], characters: int) -> Iterator[list[Document]]:
-    batch, size = [], 0
-    for document in documents:
-        batch.append(document)
-        if (size := size + len(document.text) + 1) >= characters:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 @dataclass(frozen=True)
@@ -120,12 +109,13 @@ class Cluster:
         here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}  # the queue cannot be restarted elsewhere
         queue = Queue(actor_options={"num_cpus": 0, "label_selector": here})
         queue.put(_FIRST_TRY)
+        characters = GPU_BATCH_CHARACTERS if resources["num_gpus"] else _CPU_BATCH_CHARACTERS
         room, stopped = Semaphore(_AHEAD * (self.workers + 1)), Event()
 
         def feed() -> int:
             number = 0
             try:
-                for batch in _batches(documents, _BATCH_CHARACTERS[bool(resources["num_gpus"])]):
+                for batch in in_batches(documents, characters):
                     room.acquire()
                     if stopped.is_set():
                         break
