@@ -92,6 +92,7 @@ def test_a_folded_model_parses_as_its_adapter_did_and_can_be_moved(cli, random_m
     (tmp_path / "folded").rename(tmp_path / "moved")
     one, moved = (Pipeline.load(tmp_path / name, engine="transformers", dtype="float32") for name in ("one", "moved"))
     assert moved.ud.adapter is None
+    assert len({path.stat().st_mode for path in (tmp_path / "moved/base").iterdir()}) == 1
     assert analysis(moved.parse(TEXT)) == analysis(one.parse(TEXT))
 
 

@@ -75,6 +75,8 @@ def merge(
             add_tasks(built, folder.base_model, entries, folder.adapters | {name: Path(scratch, "adapter")})
         else:
             network.merge_and_unload(safe_merge=True, adapter_names=[active]).save_pretrained(built / FOLDED_BASE)
+            for path in (built / FOLDED_BASE).glob("*.safetensors"):  # they are written for their owner alone
+                shutil.copymode(path.with_name("config.json"), path)
             for path in base.glob("*token*"):
                 shutil.copyfile(path, built / FOLDED_BASE / path.name)
             add_tasks(built, BaseModelRef(name=FOLDED_BASE), entries, {})

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import torch
 from pydantic import Field, ValidationError
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
@@ -60,7 +60,7 @@ class Inflector:
         """The manifest is written last, so a folder that has one is whole."""
         folder.mkdir(parents=True, exist_ok=True)
         (folder / MANIFEST).unlink(missing_ok=True)
-        save_file(self.network.state_dict(), folder / WEIGHTS)
+        (folder / WEIGHTS).write_bytes(save(self.network.state_dict()))
         with write_whole(folder / MANIFEST) as stream:
             stream.write(self.manifest.model_dump_json() + "\n")
 
