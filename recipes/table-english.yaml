@@ -1,19 +1,21 @@
 # loraparse train --recipe table-english
 #
-# The paper's format on a small model, to show that it learns.
+# The paper's format on a small model, to show that it learns. It is sized for a CPU.
 extends: small
 format: table
 treebanks:
-  - {name: UD_English-EWT, release: "2.16"}
+  - {name: UD_English-EWT, release: "2.16", most_words: 40}
+
+limits: {passage_tokens: 128}
 
 training:
-  batch_tokens: 8192
-  compile: true
-  save_dtype: float16
-  checkpoint_every: 500
-  dev_every: 500
+  epochs: 1
+  dropout: 0
+  learning_rate: 1.5e-3
+  final_rate: 0.02
+  dev_every: 400
 
 adapters:
-  LS: {epochs: 3}
-  WX: {epochs: 2}
-  UD: {epochs: 3}
+  UD: {max_steps: 1500, short_first: 0.5}
+  WX: {max_steps: 260}
+  LS: {max_steps: 120}

@@ -1,3 +1,4 @@
+import json
 import shutil
 import socket
 import subprocess
@@ -14,6 +15,7 @@ from support import COMMAND, ENGLISH, TREEBANKS, analysis, assert_guarantees, ru
 from loraparse import LoraparseError, Pipeline, read_conllu
 from loraparse.bundled import RECIPES
 from loraparse.models.folder import ModelFolder
+from loraparse.training.batches import read_batches, write_examples
 from loraparse.training.plan import make_plan
 from loraparse.training.recipe import bundled_recipes, load_recipe, override
 from loraparse.training.run import train
@@ -74,6 +76,39 @@ def test_a_killed_run_resumes_to_the_same_weights(base, tmp_path, cli):
     assert "resuming from checkpoint-" in cli(*arguments).err
     torch.testing.assert_close(weights(tmp_path / "m"), weights(tmp_path / "unbroken"), atol=1e-5, rtol=0)
     assert "already has a finished adapter" in cli(*arguments).err
+
+
+def test_a_run_goes_on_from_a_folder_that_lacks_a_newer_setting(base, tmp_path):
+    recipe = tiny_recipe(base("llama"), max_steps=1)
+    train(recipe, tmp_path, ["LS"])
+    manifest = json.loads((tmp_path / "loraparse.json").read_bytes())
+    del manifest["tasks"]["LS"]["settings"]["short_first"]
+    (tmp_path / "loraparse.json").write_text(json.dumps(manifest))
+    train(recipe, tmp_path, ["LS", "UD"])
+    assert list(ModelFolder.open(tmp_path).adapters) == ["LS", "UD"]
+
+
+def test_short_first_only_reorders_the_start(base, tmp_path):
+    plan = make_plan(tiny_recipe(base("llama"), epochs=8, batch_tokens=1), "UD")
+    write_examples(plan, tmp_path)
+
+    def widths(share):
+        batches = read_batches(tmp_path, plan.settings.model_copy(update={"short_first": share}), 1)
+        return [batches([row])["input_ids"].shape[1] for row in batches.train]
+
+    plain = widths(0)
+    half = len(plain) // 2
+    assert widths(0.5) == sorted(plain[:half]) + plain[half:] != plain
+
+
+def test_short_passages_still_show_where_sentences_start(base):
+    def passages(**settings):
+        plan = make_plan(tiny_recipe(base("llama"), treebanks=[ENGLISH], **settings), "LS")
+        return [answer for *_, answer, _ in plan.maker.pairs(plan.sources[0], "train", 50)]
+
+    whole, short = passages(), passages(passage_tokens=16)
+    assert len(short) > 1.5 * len(whole)
+    assert sum(len(answer.starts) for answer in short) > 0.6 * sum(len(answer.starts) for answer in whole) > 0
 
 
 def test_continuing_adds_languages_and_labels(base, tmp_path):

@@ -18,6 +18,7 @@ from loraparse.tasks.vocabulary import Vocabulary
 
 _RUN_ON = 0.15  # the share of paragraph marks to ignore, since users' headings often lack a blank line
 _CROPPED = 0.25  # the share of passages that get a copy with ragged edges, as windows have
+_UNCUT = 0.2  # the share of passages that stay whole when short ones are asked for, so that long ones are not forgotten
 _SPACED = 0.2  # the share of passages in scripts without spaces that get one between sentences, as some writers put
 
 
@@ -53,11 +54,18 @@ def arcs(sentence: Sentence) -> tuple[Words, list[Arc]]:
 
 
 class Passages:
-    """LS's pairs: runs of consecutive sentences with the treebank's spacing, cut differently on each pass."""
+    """LS's pairs: runs of consecutive sentences with the treebank's spacing, cut differently on each pass.
 
-    def __init__(self, sentences: Sequence[Sentence], vocabulary: Vocabulary, size: int) -> None:
+    With `short`, most runs are cut into windows of that many tokens. Making the runs themselves short would leave one
+    sentence in each, and teach the model that sentences never start.
+    """
+
+    def __init__(
+        self, sentences: Sequence[Sentence], vocabulary: Vocabulary, size: int, short: int | None = None
+    ) -> None:
         self._vocabulary = vocabulary
         self._size = size
+        self._short = short
         split = ((sentence, split_pieces(join_forms(sentence.tokens))) for sentence in sentences)
         self._sentences = [(s, pieces, sum(piece_costs(vocabulary, pieces))) for s, pieces in split if pieces]
         # Marks on nearly every sentence say that the treebank is shuffled, not where its paragraphs were.
@@ -88,7 +96,8 @@ class Passages:
                 merging = len(split_pieces(pieces[-1].shown + first.shown)) == 1
                 first = first._replace(space_before=spaced or merging or bool(gap_after(run[index - 1][0])))
             pieces += [first, *rest]
-        spans = [window.seen for window in windows(piece_costs(self._vocabulary, pieces), self._size)]
+        size = min(self._short, self._size) if self._short and random.random() > _UNCUT else self._size
+        spans = [window.seen for window in windows(piece_costs(self._vocabulary, pieces), size)]
         if spans and random.random() < _CROPPED:
             whole = random.choice(spans)
             # Log-uniform lengths give the few-word passages on which the model must learn to doubt the language.

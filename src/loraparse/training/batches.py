@@ -88,9 +88,12 @@ def read_batches(folder: Path, settings: Settings, processes: int) -> Batches:
     train = list(_batch(parts["train"], settings, random))
     if not train:
         raise LoraparseError("There is nothing to train on. Raise `epochs` or `max_length`, or add data.")
+    per_step = settings.batches_per_step
+    lengths = parts["train"].data.column("length").to_numpy()
+    early = round(settings.short_first * (settings.max_steps * per_step if settings.max_steps else len(train)))
+    train[:early] = sorted(train[:early], key=lambda batch: lengths[batch].max())
     dev = list(_batch(parts["dev"], settings, random))[:_DEV_BATCHES]
     # Each step is filled up with empty batches until it divides among the processes.
-    per_step = settings.batches_per_step
     accumulation = -(-per_step // processes)
     steps = [train[start : start + per_step] for start in range(0, len(train), per_step)]
     rows = list(chain.from_iterable(step + [[]] * (accumulation * processes - len(step)) for step in steps))

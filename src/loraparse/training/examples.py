@@ -28,8 +28,9 @@ class Pairs:
         vocabulary: Vocabulary,
         limits: Limits,
         most_words: int | None,
+        short: int | None = None,
     ) -> None:
-        self._passages = gold.Passages(sentences, vocabulary, limits.passage_tokens) if task == "LS" else None
+        self._passages = gold.Passages(sentences, vocabulary, limits.passage_tokens, short) if task == "LS" else None
         self.fixed: list[tuple[Any, Any]] = []
         self.left_out = 0
         for sentence in () if self._passages else sentences:
@@ -95,9 +96,7 @@ class ExampleMaker:
         for name, spec in self.specs.items():
             task = make_task(name, spec, self.vocabulary)
             known = [sentence for sentence in sentences if gold.language_of(sentence) in spec.languages]
-            size = min(self.passage_tokens or spec.limits.passage_tokens, spec.limits.passage_tokens)
-            limits = spec.limits.model_copy(update={"passage_tokens": size})
-            pairs = Pairs(name, known, self.vocabulary, limits, source.entry.most_words)
+            pairs = Pairs(name, known, self.vocabulary, spec.limits, source.entry.most_words, self.passage_tokens)
             random = Random(f"{self.seed} {source.treebank.name} {name} {part}")
             for number in range(math.ceil(epochs)):
                 for item, answer in pairs.draw(random):

@@ -70,7 +70,9 @@ class Settings(Record):
     """Forward passes in one optimizer step, over all processes together."""
     max_length: int = Field(default=8192, ge=1)
     passage_tokens: int | None = Field(default=None, ge=16)
-    """Train LS on passages shorter than its limit, so that each batch has many languages."""
+    """Cut most of LS's passages to this size, so that each batch has many languages."""
+    short_first: float = Field(default=0, ge=0, le=1)
+    """The share of the run, from its start, in which batches go from the shortest examples to the longest."""
     seed: int = Field(default=1, ge=0)
     dtype: Literal["auto", "float32", "bfloat16"] = "auto"
     save_dtype: Literal["float32", "float16"] = "float32"

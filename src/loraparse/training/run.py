@@ -18,7 +18,7 @@ from loraparse.models.folder import ModelFolder, add_tasks, existing_tasks
 from loraparse.models.hub import fetch_base
 from loraparse.training.batches import write_examples
 from loraparse.training.plan import make_plan, open_base
-from loraparse.training.recipe import Recipe, parse_mix, tasks_of
+from loraparse.training.recipe import Recipe, Settings, parse_mix, tasks_of
 from loraparse.training.trainer import fit
 from loraparse.training.workspace import Workspace
 
@@ -83,8 +83,9 @@ def _unfinished(recipe: Recipe, output: Path, mixes: Sequence[str]) -> list[str]
     trained = {name: entry for name, entry in existing_tasks(output).items() if not entry.inherited}
     left = [mix for mix in mixes if not trained.keys() & set(tasks_of(mix))]
     for mix in (mix for mix in mixes if mix not in left):
-        settings = recipe.settings(mix).model_dump()
-        if not left or any(name not in trained or trained[name].settings != settings for name in tasks_of(mix)):
+        # A setting that a folder does not record is newer than the folder, and had its default.
+        earlier = [name in trained and Settings().model_dump() | trained[name].settings for name in tasks_of(mix)]
+        if not left or any(settings != recipe.settings(mix).model_dump() for settings in earlier):
             raise LoraparseError(
                 f"{output} already has a finished adapter for {mix}. Choose another --output, or add --overwrite."
             )
