@@ -16,6 +16,6 @@ training:
   dev_every: 400
 
 adapters:
-  UD: {max_steps: 1500, short_first: 0.5}
-  WX: {max_steps: 260}
-  LS: {max_steps: 120}
+  UD: {max_steps: 1300, short_first: 0.5}
+  WX: {max_steps: 200}
+  LS: {max_steps: 100}
