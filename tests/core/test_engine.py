@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 import torch
 from peft import PeftModel
-from transformers import AutoModelForCausalLM
+from transformers import AutoConfig, AutoModelForCausalLM
 
+from loraparse.engines.packed import PACKABLE
 from loraparse.engines.protocol import EngineOptions, Probe, Query, Step
 from loraparse.engines.transformers_engine import TransformersEngine
 from loraparse.models.folder import ModelFolder
@@ -38,23 +39,40 @@ def uneven_decoder(seed):
     """Feeds chunks of many lengths, and goes past the tiny Gemma's sliding window."""
     random = np.random.default_rng(seed)
     feed, picks = random.integers(3, 999, 5 + 20 * seed).tolist(), []
-    for _ in range(12 + seed):
+    for _ in range(12 + 7 * seed % 5):
         pick = yield Step(feed, random.permutation(2300)[: random.choice([2, 40, 2200])].tolist())
         picks.append(pick)
         feed = [pick.token, *random.integers(3, 999, random.integers(8)).tolist()]
     return picks
 
 
-@pytest.mark.parametrize("style", ["llama", "gemma"])
-def test_chunked_decoding_equals_a_full_pass_for_each_step(base, random_model, style):
-    adapters = ModelFolder.open(random_model(style)).adapters
-    engine = TransformersEngine(base(style), adapters, EngineOptions(dtype="float32"))
-    logits = reference(base(style), adapters["WX"])
-    for seed, picks in enumerate(engine.decode("WX", [uneven_decoder(seed) for seed in range(4)])):
+def assert_decodes_as_full_passes(engine, adapter, logits):
+    for seed, picks in enumerate(engine.decode(adapter, [uneven_decoder(seed) for seed in range(5)])):
         decoder, ids = uneven_decoder(seed), []
         for previous, pick in zip([None, *picks], picks, strict=False):
             feed, allowed = decoder.send(previous)
             ids += feed
             probability, column = logits(ids)[-1, allowed].softmax(0).max(0)
             assert pick == (allowed[column], pytest.approx(probability.item(), abs=1e-3))
+
+
+@pytest.mark.parametrize("style", ["llama", "gemma"])
+def test_chunked_decoding_equals_a_full_pass_for_each_step(base, random_model, style):
+    adapters = ModelFolder.open(random_model(style)).adapters
+    engine = TransformersEngine(base(style), adapters, EngineOptions(dtype="float32"))
+    assert_decodes_as_full_passes(engine, "WX", reference(base(style), adapters["WX"]))
     assert engine.usage.steps < engine.usage.tokens / 3
+
+
+@pytest.mark.parametrize("architecture", [*sorted(PACKABLE), "gpt2", "gpt_neox", "phi3"])
+def test_decoding_on_other_architectures(tmp_path, architecture):
+    shape = {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 2, "vocab_size": 2300, "pad_token_id": 0}
+    shape |= {"num_attention_heads": 4, "num_key_value_heads": 2, "initializer_range": 0.2}
+    if architecture in ("gemma2", "gemma3_text", "mistral", "phi3", "qwen2", "qwen3"):
+        shape |= {"sliding_window": 48, "use_sliding_window": True, "max_window_layers": 1}
+    torch.manual_seed(0)
+    config = AutoConfig.for_model(architecture, **shape)
+    model = AutoModelForCausalLM.from_config(config, attn_implementation="eager").eval()
+    model.save_pretrained(tmp_path)
+    engine = TransformersEngine(tmp_path, {}, EngineOptions(dtype="float32"))
+    assert_decodes_as_full_passes(engine, None, lambda ids: model(torch.tensor([ids])).logits[0].detach())

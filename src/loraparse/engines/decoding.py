@@ -1,53 +1,45 @@
 """Constrained greedy decoding of a batch on transformers, with forced tokens fed in chunks."""
 
+from collections.abc import Sequence
+from typing import Any, Protocol
+
 import numpy as np
 import torch
-from transformers import DynamicCache
 
 from loraparse.engines.network import Network
+from loraparse.engines.packed import PACKABLE, PackedFeeder
+from loraparse.engines.padded import PaddedFeeder
 from loraparse.engines.protocol import Pick, T, Usage
 from loraparse.engines.rows import Row
 
 _MANY = 2048  # with more candidates than this, gathering their rows of the output layer saves nothing
 
 
-def decode_batch(network: Network, rows: list[Row[T]], usage: Usage) -> None:
-    """Run the rows to their ends.
+class Feeder(Protocol):
+    """The cache of a batch of rows."""
 
-    Chunks of unequal length leave masked holes in the cache. A sliding attention window would count those, so on
-    reaching it the cache is rebuilt without holes, and from then on all rows are fed equally.
-    """
-    window = getattr(network.config, "sliding_window", None)
-    cache, mask = DynamicCache(config=network.config), torch.zeros(len(rows), 0, dtype=torch.bool)
-    holes_allowed = True
+    def feed(self, rows: Sequence[Row[Any]]) -> torch.Tensor:
+        """Take some or all of each row's waiting ids, and return the last hidden state of each."""
+
+    def keep(self, indexes: Sequence[int]) -> None:
+        """Go on with these rows only, in this order. Each is at its old index or an earlier one."""
+
+
+def decode_batch(network: Network, rows: list[Row[T]], usage: Usage) -> None:
+    """Run the rows to their ends."""
+    feeder: Feeder = PackedFeeder(network) if network.config.model_type in PACKABLE else PaddedFeeder(network)
     while rows:
-        waiting = [len(row.ids) - row.fed for row in rows]
-        if holes_allowed and window and mask.shape[1] + max(waiting) > window:
-            cache, mask, holes_allowed = DynamicCache(config=network.config), mask[:, :0], False
-            for row in rows:
-                row.fed = 0
-            continue
-        width = max(waiting) if holes_allowed or not mask.shape[1] else min(waiting)
-        ids, positions = np.zeros((2, len(rows), width), dtype=np.int64)
-        filled = np.zeros((len(rows), width), dtype=bool)
-        for index, row in enumerate(rows):
-            chunk = row.ids[row.fed : row.fed + width]
-            ids[index, -len(chunk) :] = chunk
-            positions[index, -len(chunk) :] = range(row.fed, row.fed + len(chunk))
-            filled[index, -len(chunk) :] = True
-            row.fed += len(chunk)
-        mask = torch.cat([mask, torch.from_numpy(filled)], dim=1)
-        hidden = network.hidden(
-            torch.from_numpy(ids), cache, attention_mask=mask, position_ids=torch.from_numpy(positions)
-        )
-        usage.tokens += int(filled.sum())
+        fed = sum(row.fed for row in rows)
+        hidden = feeder.feed(rows)
+        usage.tokens += sum(row.fed for row in rows) - fed
         usage.steps += len(rows)
-        ready = [index for index, row in enumerate(rows) if row.fed == len(row.ids)]
-        _pick(network, [rows[index] for index in ready], hidden[ready, -1])
-        going = [index for index, row in enumerate(rows) if not row.finished]
-        if going and len(going) < len(rows):
-            cache.batch_select_indices(torch.tensor(going, device=network.device))
-            mask = mask[going]
+        ready = [index for index, row in enumerate(rows) if not row.waiting]
+        _pick(network, [rows[index] for index in ready], hidden[ready])
+        # The last rows take the places of the finished ones, so that the others' cache need not move.
+        spare = [index for index, row in enumerate(rows) if not row.finished]
+        going = [spare.pop() if rows[index].finished else index for index in range(len(spare))]
+        if 0 < len(going) < len(rows):
+            feeder.keep(going)
         rows = [rows[index] for index in going]
 
 

@@ -1,11 +1,13 @@
 """One base model that switches between adapters, and computes only the logits that are asked for."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
+from accelerate.utils import send_to_device
 from peft.tuners.lora import LoraLayer
 from torch import Tensor
 
@@ -58,9 +60,19 @@ class Network:
                 weight.data = merged
             self._active = adapter
 
-    def hidden(self, ids: Tensor, cache: Any = None, **inputs: Tensor) -> Tensor:
+    @contextmanager
+    def attention(self, name: str) -> Iterator[None]:
+        """Use another registered attention function for a while."""
+        # `set_attn_implementation` walks every module, which is too slow to do twice for each decoding step.
+        usual, self.config._attn_implementation = self.config._attn_implementation, name
+        try:
+            yield
+        finally:
+            self.config._attn_implementation = usual
+
+    def hidden(self, ids: Tensor, cache: Any = None, **inputs: Any) -> Tensor:
         """The last hidden states, [rows, positions, width], for ids of the shape [rows, positions]."""
-        arguments = {name: value.to(self.device) for name, value in {"input_ids": ids, **inputs}.items()}
+        arguments = send_to_device({"input_ids": ids, **inputs}, self.device)
         with shape_free_attention():
             output = self.model.base_model(**arguments, use_cache=cache is not None, **{self._cache_argument: cache})
         return output.last_hidden_state

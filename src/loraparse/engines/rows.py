@@ -18,6 +18,16 @@ class Row(Generic[T]):
         self.result: T | None = None
         self.advance(None)
 
+    @property
+    def waiting(self) -> int:
+        return len(self.ids) - self.fed
+
+    def take(self, most: int | None = None) -> list[int]:
+        """The waiting ids, or the first of them, which now count as fed."""
+        chunk = self.ids[self.fed :][:most]
+        self.fed += len(chunk)
+        return chunk
+
     def advance(self, pick: Pick | None) -> None:
         """Give the decoder its pick and take its next step."""
         try:
