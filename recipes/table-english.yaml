@@ -16,6 +16,6 @@ training:
   dev_every: 400
 
 adapters:
-  UD: {max_steps: 1300, short_first: 0.5}
-  WX: {max_steps: 200}
-  LS: {max_steps: 100}
+  UD: {max_steps: 1300, short_first: 0.5, compile: true}
+  WX: {max_steps: 140}
+  LS: {max_steps: 60}

@@ -28,7 +28,7 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-SYSTEMS = ("onepass", "table", "baseline", "ceiling", "spacy")
+SYSTEMS = ("spacy", "onepass", "ceiling", "table", "baseline")  # the quickest first, so that a failure shows early
 BASELINE_ROWS = 32
 
 Run = Callable[[Sequence[Any]], tuple[int, int]]
@@ -246,7 +246,7 @@ def report(results: dict[str, dict[str, float]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("treebank", help="the UD_English-EWT folder, whose dev file gives the text")
-    parser.add_argument("--sentences", type=int, default=200)
+    parser.add_argument("--sentences", type=int, default=64)
     parser.add_argument("--model", help="an onepass model other than the starter")
     parser.add_argument("--dtype", default="auto")
     parser.add_argument("--gemma-shape", action="store_true")
@@ -272,6 +272,7 @@ def main() -> None:
             command = [python, str(Path(__file__)), *sys.argv[1:], "--measure", name]
             done = subprocess.run(command, input=job, stdout=subprocess.PIPE, text=True, check=True)
             results[name] = json.loads(done.stdout.splitlines()[-1])
+            print(name, results[name], file=sys.stderr)
     report(results)
 
 
