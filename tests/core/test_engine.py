@@ -3,9 +3,13 @@
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from peft import PeftModel
 from transformers import AutoConfig, AutoModelForCausalLM
 
+from loraparse.engines import network
+from loraparse.engines.batching import trimmed
 from loraparse.engines.packed import PACKABLE
 from loraparse.engines.protocol import EngineOptions, Probe, Query, Step
 from loraparse.engines.transformers_engine import TransformersEngine
@@ -76,3 +80,21 @@ def test_decoding_on_other_architectures(tmp_path, architecture):
     model.save_pretrained(tmp_path)
     engine = TransformersEngine(tmp_path, {}, EngineOptions(dtype="float32"))
     assert_decodes_as_full_passes(engine, None, lambda ids: model(torch.tensor([ids])).logits[0].detach())
+
+
+@given(st.lists(st.integers(1, 300), max_size=60), st.integers(1, 1000))
+def test_batches_keep_to_the_budget_and_waste_little(lengths, budget):
+    batches = list(trimmed(lengths, budget))
+    assert sorted(index for batch in batches for index in batch) == list(range(len(lengths)))
+    for batch in batches:
+        size, used = lengths[batch[0]] * len(batch), sum(lengths[index] for index in batch)
+        assert lengths[batch[0]] == max(lengths[index] for index in batch)
+        assert size <= budget or len(batch) == 1
+        assert size - used <= budget / 4 + 0.05 * size
+
+
+@pytest.mark.parametrize(("width", "copies"), [(2, True), (4, False)])
+def test_a_cpu_keeps_merged_copies_of_the_starter_only_in_bfloat16(monkeypatch, width, copies):
+    monkeypatch.setattr(network, "device_memory", lambda _: 64e9)
+    assert network._copies_fit(3 * 135_000_000 * width, torch.device("cpu")) is copies
+    assert network._copies_fit(3 * 135_000_000 * width, torch.device("cuda"))

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,23 @@ from torch import Tensor
 from loraparse.engines.weights import attach, device_memory, load_base, shape_free_attention
 
 _MERGED_SHARE = 0.2  # of the device's memory that merged copies of the adapted weights may take
+_MERGED_CPU_BYTES = 1e9  # a CPU's memory is shared with other workers and programs, and merging gains little there
+
+
+def _copies_fit(size: int, device: torch.device) -> bool:
+    return size <= _MERGED_SHARE * device_memory(device) and (device.type != "cpu" or size <= _MERGED_CPU_BYTES)
+
+
+class _Choice:
+    """The active adapter. Hooks hold this and not the network, so that no cycle keeps the weights alive."""
+
+    adapter: str | None = None
+
+
+def _add_update(choice: _Choice, factors: dict[str, list[Tensor]], _: Any, inputs: tuple[Tensor], out: Tensor) -> None:
+    if choice.adapter in factors:
+        down, up = factors[choice.adapter]
+        out.view(-1, out.shape[-1]).addmm_(inputs[0].flatten(0, -2) @ down, up)
 
 
 class Network:
@@ -29,36 +47,43 @@ class Network:
         )
         if merge is None:
             size = sum(weight.nbytes for weight in self.model.parameters())
-            merge = len(adapters) == 1 or size * len(adapters) <= _MERGED_SHARE * device_memory(device)
-        self._peft: Any = None
+            merge = len(adapters) == 1 or _copies_fit(size * len(adapters), device)
         self._merged: dict[str, list[tuple[torch.nn.Parameter, Tensor]]] = {}
-        self._active: str | None = None
+        self._choice = _Choice()
+        adapted = self.model
         for name, folder in adapters.items():
-            self._peft = attach(self._peft or self.model, name, folder)
-        if self._peft and merge:
-            self._merge(list(adapters))
+            adapted = attach(adapted, name, folder)
+        for layer in self.model.modules():
+            if isinstance(layer, LoraLayer):
+                (self._merge if merge else self._keep_apart)(layer, list(adapters))
+        if adapters:
+            adapted.unload()
         self.model.to(device, dtype).eval().requires_grad_(False)
 
     @torch.no_grad()
-    def _merge(self, adapters: list[str]) -> None:
+    def _merge(self, layer: Any, adapters: list[str]) -> None:
         """Keep each adapter's sum with the base weights, so that switching is free and so is LoRA's arithmetic."""
-        for layer in self.model.modules():
-            if isinstance(layer, LoraLayer):
-                weight = layer.get_base_layer().weight
-                for name in adapters:
-                    merged = weight.float() + layer.get_delta_weight(name) if name in layer.lora_A else weight.data
-                    self._merged.setdefault(name, []).append((weight, merged.to(self.device, weight.dtype)))
-                weight.data = self._merged[adapters[0]][-1][1]
-        self._peft.unload()
-        self._peft = None
+        weight = layer.get_base_layer().weight
+        for name in adapters:
+            merged = weight.float() + layer.get_delta_weight(name) if name in layer.lora_A else weight.data
+            self._merged.setdefault(name, []).append((weight, merged.to(self.device, weight.dtype)))
+        weight.data = self._merged[adapters[0]][-1][1]
+
+    @torch.no_grad()
+    def _keep_apart(self, layer: Any, adapters: list[str]) -> None:
+        """Add the update to the base layer's output in place. PEFT's layer passes over that output three more times."""
+        base, factors = layer.get_base_layer(), {}
+        for name in adapters:
+            if name in layer.lora_A:
+                pair = layer.lora_A[name].weight, layer.lora_B[name].weight * layer.scaling[name]
+                factors[name] = [factor.T.to(self.device, base.weight.dtype).contiguous() for factor in pair]
+        base.register_forward_hook(partial(_add_update, self._choice, factors))
 
     def switch(self, adapter: str | None) -> None:
-        if adapter is not None and adapter != self._active:
-            if self._peft:
-                self._peft.set_adapter(adapter)
+        if adapter is not None and adapter != self._choice.adapter:
             for weight, merged in self._merged.get(adapter, []):
                 weight.data = merged
-            self._active = adapter
+            self._choice.adapter = adapter
 
     @contextmanager
     def attention(self, name: str) -> Iterator[None]:

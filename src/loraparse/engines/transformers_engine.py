@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 import torch
 
-from loraparse.engines.batching import by_length
+from loraparse.engines.batching import by_length, trimmed
 from loraparse.engines.decoding import decode_batch
 from loraparse.engines.network import Network
 from loraparse.engines.protocol import Decoder, EngineOptions, Query, Scores, T, Usage
@@ -19,9 +19,13 @@ from loraparse.engines.weights import pick_device, pick_dtype
 class TransformersEngine:
     def __init__(self, base: Path, adapters: Mapping[str, Path], options: EngineOptions) -> None:
         device = pick_device(options.device)
-        self.network = Network(base, adapters, device, pick_dtype(device, options.dtype), options.merge)
+        dtype = pick_dtype(device, options.dtype)
+        self.network = Network(base, adapters, device, dtype, options.merge)
         self.usage, self.on_gpu = Usage(), device.type == "cuda"
         self._batch_tokens = options.batch_tokens or (16384 if self.on_gpu else 1024)
+        # On a CPU, a larger pass only outgrows the cache. Decoding, with its few tokens a row, still wants many rows.
+        small = device.type == "cpu" and dtype == torch.float32
+        self._pass_tokens = options.batch_tokens or (512 if small else self._batch_tokens)
         self._lock = threading.Lock()  # the active adapter is shared state
 
     @torch.no_grad()
@@ -29,7 +33,7 @@ class TransformersEngine:
         results: dict[int, list[Scores]] = {}
         with self._lock:
             self.network.switch(adapter)
-            for batch in by_length([len(query.ids) for query in queries], self._batch_tokens):
+            for batch in trimmed([len(query.ids) for query in queries], self._pass_tokens):
                 results.update(zip(batch, self._score_batch([queries[index] for index in batch]), strict=True))
         return [results[index] for index in range(len(queries))]
 
