@@ -5,9 +5,10 @@
 The starter's UD stage parses the gold words of the dev file's first sentences.
 
 plain     float32, with the adapter beside the base weights
-default   what `Pipeline.load` chooses: merged adapters, in bfloat16 where the hardware computes it
-int8      the default, with int8 weights and each token's activations scaled to int8
-compiled  the default, with each layer through torch.compile. Its warm-up includes the compilation.
+merged    float32, with the adapter merged into them
+bfloat16  merged, in bfloat16
+int8      merged, with int8 weights and each token's activations scaled to int8
+compiled  merged, with each layer through torch.compile. Its warm-up includes the compilation.
 """
 
 import argparse
@@ -21,9 +22,8 @@ from loraparse import Pipeline
 from loraparse.corpus.rawtext import as_raw_text
 from loraparse.corpus.treebank import Treebank
 from loraparse.experiments.comparison import measure
-from loraparse.experiments.tables import Table
 
-VARIANTS = ("plain", "default", "int8", "compiled")
+VARIANTS = ("plain", "merged", "bfloat16", "int8", "compiled")
 
 
 def quantize(rows: Tensor) -> tuple[Tensor, Tensor]:
@@ -44,8 +44,8 @@ class Int8Linear(nn.Module):
 
 
 def load(variant: str) -> Pipeline:
-    options = {"dtype": "float32", "merge": False} if variant == "plain" else {}
-    stage = Pipeline.load(engine="transformers", **options).ud
+    dtype = {"plain": "float32", "merged": "float32", "bfloat16": "bfloat16"}.get(variant, "auto")
+    stage = Pipeline.load(engine="transformers", dtype=dtype, merge=variant != "plain").ud
     network = stage.engine.network
     network.switch(stage.adapter)
     for name, module in list(network.model.base_model.named_modules()):
@@ -64,15 +64,14 @@ def main() -> None:
     arguments = parser.parse_args()
     gold = Treebank.at(arguments.treebank).sentences("dev")[: arguments.sentences]
     print(f"{len(gold)} sentences, {sum(len(sentence.words) for sentence in gold)} words")
-    rows = []
+    print("| Variant | LAS | Words/s | Warm-up (s) |\n|---|--:|--:|--:|")
     for variant in arguments.only:
         pipeline, start = load(variant), time.perf_counter()
         for size in (1, 8):  # a batch of one row is compiled apart
             pipeline.parse(as_raw_text(gold[:size]))
         warm_up = time.perf_counter() - start
         found = measure(pipeline, gold)
-        rows.append([variant, f"{found['LAS']:.2f}", f"{found['words_per_second']:.0f}", f"{warm_up:.0f}"])
-    print(Table(["Variant", "LAS", "Words/s", "Warm-up (s)"], rows).markdown())
+        print(f"| {variant} | {found['LAS']:.2f} | {found['words_per_second']:.0f} | {warm_up:.0f} |", flush=True)
 
 
 if __name__ == "__main__":
