@@ -223,6 +223,10 @@ def measure(arguments: argparse.Namespace, job: dict[str, Any]) -> dict[str, flo
     return result | {"words a second": job["words"] / taken, "latency": statistics.median(latencies), "GB": peak / 1e9}
 
 
+def _decimals(figure: float) -> int:
+    return 0 if figure >= 100 else 2 if figure >= 0.05 else 3
+
+
 def report(results: dict[str, dict[str, float]]) -> None:
     columns = {
         "words a second": "Words/s", "tokens a second": "Tokens/s", "tokens": "Tokens a word", "steps": "Steps a word",
@@ -231,7 +235,7 @@ def report(results: dict[str, dict[str, float]]) -> None:
     columns = {key: title for key, title in columns.items() if any(key in row for row in results.values())}
     print("| System | " + " | ".join(columns.values()) + " |\n|" + "---|" * (len(columns) + 1))
     for name, row in results.items():
-        cells = ("" if key not in row else f"{row[key]:,.{0 if row[key] >= 100 else 2}f}" for key in columns)
+        cells = ("" if key not in row else f"{row[key]:,.{_decimals(row[key])}f}" for key in columns)
         print(f"| {name} | " + " | ".join(cells) + " |")
     for top, bottom, key in (
         ("onepass", "baseline", "words a second"),
