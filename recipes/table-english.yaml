@@ -16,6 +16,6 @@ training:
   dev_every: 400
 
 adapters:
-  UD: {max_steps: 1300, short_first: 0.5, compile: true}
-  WX: {max_steps: 140}
-  LS: {max_steps: 60}
+  UD: {max_steps: 900, short_first: 0.5, compile: true}
+  WX: {max_steps: 80}
+  LS: {max_steps: 40}
