@@ -9,7 +9,7 @@ from peft import PeftModel
 from transformers import AutoConfig, AutoModelForCausalLM
 
 from loraparse.engines import network
-from loraparse.engines.batching import trimmed
+from loraparse.engines.batching import by_length
 from loraparse.engines.packed import PACKABLE
 from loraparse.engines.protocol import EngineOptions, Probe, Query, Step
 from loraparse.engines.transformers_engine import TransformersEngine
@@ -84,7 +84,7 @@ def test_decoding_on_other_architectures(tmp_path, architecture):
 
 @given(st.lists(st.integers(1, 300), max_size=60), st.integers(1, 1000))
 def test_batches_keep_to_the_budget_and_waste_little(lengths, budget):
-    batches = list(trimmed(lengths, budget))
+    batches = list(by_length(lengths, budget, trim=True))
     assert sorted(index for batch in batches for index in batch) == list(range(len(lengths)))
     for batch in batches:
         size, used = lengths[batch[0]] * len(batch), sum(lengths[index] for index in batch)

@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 import torch
 
-from loraparse.engines.batching import by_length, trimmed
+from loraparse.engines.batching import by_length
 from loraparse.engines.decoding import decode_batch
 from loraparse.engines.network import Network
 from loraparse.engines.protocol import Decoder, EngineOptions, Query, Scores, T, Usage
@@ -33,7 +33,7 @@ class TransformersEngine:
         results: dict[int, list[Scores]] = {}
         with self._lock:
             self.network.switch(adapter)
-            for batch in trimmed([len(query.ids) for query in queries], self._pass_tokens):
+            for batch in by_length([len(query.ids) for query in queries], self._pass_tokens, trim=True):
                 results.update(zip(batch, self._score_batch([queries[index] for index in batch]), strict=True))
         return [results[index] for index in range(len(queries))]
 
