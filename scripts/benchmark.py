@@ -49,12 +49,12 @@ def onepass(pipeline: Any, _: Sequence[Any]) -> Run:
 
 def table_work(pipeline: Any, every: Sequence[Any]) -> Callable[[Sequence[Any]], Iterator[tuple[str, Any, list[Any]]]]:
     """A function that gives each `table` task with its gold pairs for some of the sentences."""
+    from loraparse.analysis import gold
+    from loraparse.analysis.items import Passage, Sentences
+    from loraparse.analysis.sizes import windows
     from loraparse.corpus.rawtext import as_raw_text
     from loraparse.corpus.text import split_paragraphs
-    from loraparse.tasks import gold
-    from loraparse.tasks.items import Passage, Sentences
-    from loraparse.tasks.registry import TASKS, make_task, new_spec
-    from loraparse.tasks.sizes import windows
+    from loraparse.formats.registry import TASKS, make_task, new_spec
 
     def pairs(sentences: Sequence[Any]) -> dict[Any, list[Any]]:
         plain = as_raw_text(sentences)
@@ -112,7 +112,7 @@ def table(pipeline: Any, every: Sequence[Any]) -> Run:
 def baseline(pipeline: Any, every: Sequence[Any]) -> Run:
     import torch
 
-    from loraparse.engines.weights import shape_free_attention
+    from loraparse.networks.devices import shape_free_attention
 
     work, network = table_work(pipeline, every), pipeline.ud.engine.network
     rows = BASELINE_ROWS * (8 if network.device.type == "cuda" else 1)
@@ -164,7 +164,7 @@ def enlarge(pipeline: Any) -> None:
     from loraparse.engines import network
     from loraparse.engines.protocol import EngineOptions
     from loraparse.engines.transformers_engine import TransformersEngine
-    from loraparse.engines.weights import save_adapter
+    from loraparse.networks.lora import save_adapter
 
     shape = {"hidden_size": 3584, "intermediate_size": 14336, "num_hidden_layers": 42, "num_attention_heads": 16}
     config = Gemma2Config(**shape, num_key_value_heads=8)

@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from loraparse import Pipeline
+from loraparse.analysis.items import Arc, Line, Passage, Segment, Sentences, Words
 from loraparse.corpus.text import split_graphemes, to_form, visible
 from loraparse.corpus.treebank import Treebank
 from loraparse.corpus.trees import find_fault
@@ -24,7 +25,6 @@ from loraparse.engines.protocol import Decoder, Step
 from loraparse.evaluation import evaluate
 from loraparse.scoring.metrics import figures
 from loraparse.stages.base import ModelStage
-from loraparse.tasks.items import Arc, Line, Passage, Segment, Sentences, Words
 
 
 def read_sentences(item: Passage, text: str) -> Sentences:

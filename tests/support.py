@@ -79,8 +79,9 @@ def make_random_model(folder, recipe):
     import torch
     from peft import LoraConfig, get_peft_model
 
-    from loraparse.engines.weights import load_base, save_adapter
     from loraparse.models.folder import add_tasks
+    from loraparse.networks.loading import load_base
+    from loraparse.networks.lora import save_adapter
     from loraparse.training.plan import make_plan
 
     for seed, task in enumerate(("LS", "WX", "UD")):

@@ -14,13 +14,13 @@ from loraparse.corpus.text import check_length, visible
 from loraparse.engines.protocol import EngineOptions
 from loraparse.engines.registry import choose_engine, start_engine
 from loraparse.errors import LoraparseError
+from loraparse.formats.registry import make_task
 from loraparse.models.folder import ModelFolder
 from loraparse.models.hub import fetch_base, load_vocabulary
 from loraparse.stages.base import ModelStage, Stage
 from loraparse.stages.sentences import SentenceStage, identify, split_sentences
 from loraparse.stages.trees import TreeStage, divide_long_sentences, parse_trees
 from loraparse.stages.words import WordStage, split_at_spaces, split_words
-from loraparse.tasks.registry import make_task
 
 StageName = Literal["LS", "WX", "UD"]
 

@@ -10,6 +10,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from transformers import AutoConfig, AutoModel
 
 from loraparse import LoraparseError, Pipeline, parse_conllu
+from loraparse.analysis.items import Words
 from loraparse.baselines import load_parser
 from loraparse.baselines.data import read_corpus
 from loraparse.baselines.fitting import fit
@@ -22,7 +23,6 @@ from loraparse.corpus.annotation import check_labels, check_tree
 from loraparse.corpus.treebank import Treebank
 from loraparse.evaluation import evaluate
 from loraparse.scoring.metrics import figures
-from loraparse.tasks.items import Words
 
 
 def trained(recipe, toy, folder, **changes):

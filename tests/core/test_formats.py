@@ -1,12 +1,12 @@
 import json
 
 import pytest
+from oracle import lost_answers, rule_coverage
 from support import ENGLISH, TREEBANKS, make_tokenizer
 
+from loraparse.analysis.sizes import windows
+from loraparse.analysis.vocabulary import Vocabulary
 from loraparse.corpus.treebank import Treebank
-from loraparse.tasks.oracle import lost_answers, rule_coverage
-from loraparse.tasks.sizes import windows
-from loraparse.tasks.vocabulary import Vocabulary
 
 
 @pytest.fixture(scope="module", params=["llama", "gemma"])

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from support import analysis, assert_guarantees, grapheme_edges, violations
 
 from loraparse import Document, LoraparseError, Pipeline, from_sentences, from_tokens, parse_conllu
+from loraparse.analysis.items import Sentences
+from loraparse.analysis.spec import Limits
 from loraparse.corpus import text as text_rules
-from loraparse.tasks.items import Sentences
-from loraparse.tasks.spec import Limits
 
 KINDS = [(style, name) for style in ("llama", "gemma") for name in ("onepass", "table")]
 AWKWARD = [

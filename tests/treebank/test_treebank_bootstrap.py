@@ -1,13 +1,13 @@
 import pytest
 from treebank_samples import PORTUGUESE, errors_in, run
 
+from loraparse.analysis.items import Arc, Segment, Sentences
+from loraparse.analysis.spec import Limits
 from loraparse.baselines.folder import read_manifest
 from loraparse.corpus.conllu import read_conllu
 from loraparse.corpus.document import Document
 from loraparse.errors import LoraparseError
 from loraparse.pipeline import Pipeline
-from loraparse.tasks.items import Arc, Segment, Sentences
-from loraparse.tasks.spec import Limits
 from loraparse.treebank.bootstrap.project import Project
 from loraparse.treebank.bootstrap.settings import Settings
 

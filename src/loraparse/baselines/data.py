@@ -7,6 +7,7 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+from loraparse.analysis.gold import arcs, language_of
 from loraparse.baselines.recipe import BaselineRecipe, Data
 from loraparse.corpus.annotation import check_labels, check_tree
 from loraparse.corpus.document import Sentence
@@ -14,7 +15,6 @@ from loraparse.corpus.download import find_treebank
 from loraparse.corpus.treebank import Split, Treebank
 from loraparse.errors import LoraparseError
 from loraparse.models.manifest import TrainingData
-from loraparse.tasks.gold import arcs, language_of
 
 logger = logging.getLogger(__name__)
 

@@ -13,8 +13,8 @@ from loraparse.baselines.recipe import BaselineRecipe
 from loraparse.corpus.annotation import RELATIONS, UPOS
 from loraparse.corpus.files import read_text
 from loraparse.errors import LoraparseError
-from loraparse.models.manifest import TrainingData, list_problems
-from loraparse.tasks.spec import Record
+from loraparse.models.manifest import TrainingData
+from loraparse.schema import Schema, list_problems
 
 FORMAT_VERSION = 1
 MANIFEST = "baseline.json"
@@ -23,7 +23,7 @@ TAG, RELATION = "tag", "relation"
 Role = Literal["parser", "tagger"]
 
 
-class Tables(Record):
+class Tables(Schema):
     """What the rows of a network's embeddings and outputs stand for."""
 
     labels: dict[str, list[str]]
@@ -32,7 +32,7 @@ class Tables(Record):
     characters: list[str] = []
 
 
-class BaselineManifest(Record):
+class BaselineManifest(Schema):
     format_version: int = FORMAT_VERSION
     recipe: BaselineRecipe
     languages: list[str] = Field(min_length=1)

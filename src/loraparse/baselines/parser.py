@@ -8,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+from loraparse.analysis.items import Arc, Words
+from loraparse.analysis.relations import ROOT
 from loraparse.baselines.encodings import ENCODINGS, repair
 from loraparse.baselines.folder import RELATION, TAG, read_manifest, weights_file
 from loraparse.baselines.networks.body import Input
@@ -15,10 +17,8 @@ from loraparse.baselines.networks.labeler import Labeler, Probabilities
 from loraparse.baselines.recipe import BaselineRecipe
 from loraparse.corpus.annotation import UPOS
 from loraparse.corpus.text import Piece
-from loraparse.engines.weights import pick_device
 from loraparse.errors import LoraparseError
-from loraparse.tasks.items import Arc, Words
-from loraparse.tasks.relations import ROOT
+from loraparse.networks.devices import pick_device
 
 _SENTENCES_AT_ONCE = 1024  # bounds the probabilities held in memory
 

@@ -9,9 +9,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, mo
 from loraparse.baselines.encodings import ENCODINGS
 from loraparse.corpus.download import DEFAULT_RELEASE
 from loraparse.errors import LoraparseError
-from loraparse.models.manifest import list_problems
 from loraparse.recipe_files import merge_settings, read_settings
-from loraparse.tasks.spec import Record
+from loraparse.schema import Schema, list_problems
 
 
 def _check_encoding(name: str) -> str:
@@ -25,7 +24,7 @@ Tags = Literal["gold", "predicted", "none"]
 """The parser's input besides the words: the file's own UPOS, that of a tagger trained on the same data, or none."""
 
 
-class Data(Record):
+class Data(Schema):
     name: str | None = None
     """A UD name, a folder or a CoNLL-U file. Without one, the treebank that the command or the experiment is about."""
     split: Literal["train", "dev"] = "train"
@@ -40,7 +39,7 @@ class Data(Record):
 Entry = Annotated[Data, BeforeValidator(lambda value: {"name": value} if isinstance(value, str) else value)]
 
 
-class BiLstmSettings(Record):
+class BiLstmSettings(Schema):
     word_size: int = Field(default=100, ge=1)
     character_size: int = Field(default=32, ge=1)
     spelling_size: int = Field(default=64, ge=1)
@@ -54,7 +53,7 @@ class BiLstmSettings(Record):
     """In training, a word seen n times counts as unknown with the probability word_dropout / (word_dropout + n)."""
 
 
-class EncoderSettings(Record):
+class EncoderSettings(Schema):
     name: str = "FacebookAI/xlm-roberta-base"
     """A Hugging Face repository or a folder."""
     revision: str | None = None
@@ -66,7 +65,7 @@ class EncoderSettings(Record):
     """Before the outputs. The encoder's own is turned off, since it rules out the fast attention kernels on a CPU."""
 
 
-class Schedule(Record):
+class Schedule(Schema):
     epochs: int = Field(default=80, ge=1)
     max_steps: int | None = Field(default=None, ge=1)
     """Ends the schedule sooner than `epochs` would."""
@@ -85,7 +84,7 @@ class Schedule(Record):
     dtype: Literal["auto", "float32", "bfloat16"] = "auto"
 
 
-class Grid(Record):
+class Grid(Schema):
     """Every combination of these is trained and tested. The first condition and encoding are the tests' control."""
 
     treebanks: list[str] = []
@@ -101,7 +100,7 @@ class Grid(Record):
     """Published UAS with all the training data, by tags, treebank and encoding."""
 
 
-class BaselineRecipe(Record):
+class BaselineRecipe(Schema):
     network: Literal["bilstm", "encoder"] = "bilstm"
     encoding: EncodingName = "bracket"
     tags: Tags = "none"

@@ -9,6 +9,7 @@ from pathlib import Path
 import torch
 from safetensors.torch import save
 
+from loraparse.analysis.relations import ROOT
 from loraparse.baselines.data import Example, read_corpus
 from loraparse.baselines.encodings import ENCODINGS
 from loraparse.baselines.fitting import fit
@@ -28,11 +29,10 @@ from loraparse.baselines.networks.labeler import Labeler
 from loraparse.baselines.parser import Parser, tag
 from loraparse.baselines.recipe import BaselineRecipe, Grid
 from loraparse.corpus.annotation import universal
-from loraparse.engines.weights import pick_device
 from loraparse.errors import LoraparseError
 from loraparse.models.hub import pin
 from loraparse.models.manifest import BaseModelRef
-from loraparse.tasks.relations import ROOT
+from loraparse.networks.devices import pick_device
 
 Targets = Mapping[str, Sequence[Sequence[str]]]
 """For each output, each sentence's labels."""

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field, model_validator
 from loraparse.constituency.patterns import Pattern, is_among
 from loraparse.constituency.tree import Node
 from loraparse.errors import LoraparseError
-from loraparse.tasks.spec import Record
+from loraparse.schema import Schema
 from loraparse.treebank.adaptation import check_relation, check_upos
 from loraparse.treebank.rulefile import Names, RuleFiles
 
@@ -23,7 +23,7 @@ class TagRule(Pattern):
     upos: Upos
 
 
-class HeadRule(Record):
+class HeadRule(Schema):
     """The head is the first, or the last, child that fits."""
 
     first: Pattern | None = None
@@ -47,14 +47,14 @@ class RelationRule(Pattern):
     """A new tag for the child's head word."""
 
 
-class FunctionWords(Record):
+class FunctionWords(Schema):
     relations: Names = ()
     """A word with one of these passes its dependents on to its own head..."""
     keep: Names = ()
     """...but for those with one of these."""
 
 
-class OwnLabels(Record):
+class OwnLabels(Schema):
     """For rules whose relations are not UD's."""
 
     root: Label
@@ -63,7 +63,7 @@ class OwnLabels(Record):
     """Every other label, with the universal relation that is nearest to it."""
 
 
-class ErrorLabels(Record):
+class ErrorLabels(Schema):
     attachment: dict[AttachmentClass, Names]
     conjunctions: Names
     coordination: Names = ()
@@ -71,7 +71,7 @@ class ErrorLabels(Record):
     nominal: Names
 
 
-class Grammar(Record):
+class Grammar(Schema):
     language: str | None = Field(None, pattern=r"^\S+( \S+)*$")
     names: dict[str, Names] = {}
     """A place for YAML anchors. Not read otherwise."""

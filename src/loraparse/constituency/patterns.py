@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from loraparse.tasks.spec import Record
+from loraparse.schema import Schema
 from loraparse.treebank.rulefile import Names
 
 
@@ -41,7 +41,7 @@ def _as_list(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
-class Pattern(Record):
+class Pattern(Schema):
     """Fits a constituent of which everything given holds. A string alone is the `label`."""
 
     label: Names = ()

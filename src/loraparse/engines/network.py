@@ -12,7 +12,9 @@ from accelerate.utils import send_to_device
 from peft.tuners.lora import LoraLayer
 from torch import Tensor
 
-from loraparse.engines.weights import attach, device_memory, load_base, shape_free_attention
+from loraparse.networks.devices import device_memory, shape_free_attention
+from loraparse.networks.loading import load_base
+from loraparse.networks.lora import attach
 
 _MERGED_SHARE = 0.2  # of the device's memory that merged copies of the adapted weights may take
 _MERGED_CPU_BYTES = 1e9  # a CPU's memory is shared with other workers and programs, and merging gains little there

@@ -13,7 +13,7 @@ from loraparse.engines.decoding import decode_batch
 from loraparse.engines.network import Network
 from loraparse.engines.protocol import Decoder, EngineOptions, Query, Scores, T, Usage
 from loraparse.engines.rows import Row
-from loraparse.engines.weights import pick_device, pick_dtype
+from loraparse.networks.devices import pick_device, pick_dtype
 
 
 class TransformersEngine:

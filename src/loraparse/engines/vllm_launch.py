@@ -11,8 +11,8 @@ from typing import Any
 from safetensors import safe_open
 
 from loraparse.engines.protocol import EngineOptions
-from loraparse.engines.weights import pick_device, pick_dtype
 from loraparse.errors import LoraparseError
+from loraparse.networks.devices import pick_device, pick_dtype
 
 MOST_NAMED = 128
 """The tokens whose log-probabilities one request may name."""

@@ -14,11 +14,11 @@ from pydantic import ValidationError
 from loraparse.corpus.files import read_text, write_whole
 from loraparse.corpus.treebank import Treebank
 from loraparse.errors import LoraparseError
+from loraparse.schema import Schema
 from loraparse.scoring.metrics import Count
-from loraparse.tasks.spec import Record
 
 
-class Result(Record):
+class Result(Schema):
     """One model's scores on one treebank."""
 
     settings: dict[str, Any] = {}

@@ -11,13 +11,14 @@ from filelock import FileLock
 from pydantic import ValidationError
 from safetensors import SafetensorError, safe_open
 
+from loraparse.analysis.spec import TaskName
 from loraparse.bundled import STARTER
 from loraparse.corpus import text
 from loraparse.corpus.files import read_text, write_whole
 from loraparse.errors import LoraparseError
 from loraparse.models import hub
-from loraparse.models.manifest import FORMAT_VERSION, BaseModelRef, Manifest, TaskEntry, list_problems
-from loraparse.tasks.spec import TaskName
+from loraparse.models.manifest import FORMAT_VERSION, BaseModelRef, Manifest, TaskEntry
+from loraparse.schema import list_problems
 
 MANIFEST = "loraparse.json"
 ADAPTER_CONFIG = "adapter_config.json"

@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
+from loraparse.analysis.vocabulary import Vocabulary
 from loraparse.errors import LoraparseError, NotAtHandError
 from loraparse.models.manifest import BaseModelRef
-from loraparse.tasks.vocabulary import Vocabulary
 
 _TOKENIZER = ["config.json", "tokenizer*", "special_tokens_map.json", "added_tokens.json", "vocab.json", "merges.txt"]
 _WEIGHTS = ["model*.safetensors", "model.safetensors.index.json"]

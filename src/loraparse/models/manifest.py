@@ -2,23 +2,24 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
+from loraparse.analysis.spec import TaskName, TaskSpec
 from loraparse.corpus import text
-from loraparse.tasks.spec import Record, TaskName, TaskSpec
+from loraparse.schema import Schema
 
 FORMAT_VERSION = 1
 
 AdapterName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9+_-]*$")]
 
 
-class BaseModelRef(Record):
+class BaseModelRef(Schema):
     name: str
     """A Hugging Face repository id, or a folder."""
     revision: str | None = None
 
 
-class TrainingData(Record):
+class TrainingData(Schema):
     treebank: str
     split: str
     licence: str | None
@@ -30,7 +31,7 @@ class TrainingData(Record):
     """Sentences beyond the limits."""
 
 
-class TaskEntry(Record):
+class TaskEntry(Schema):
     adapter: AdapterName | None
     """The subfolder with the task's PEFT adapter, or `None` if it has been folded into the base model."""
     spec: TaskSpec
@@ -40,7 +41,7 @@ class TaskEntry(Record):
     """Whether it was copied unchanged from the model that this one continues, so that training may replace it."""
 
 
-class Manifest(Record):
+class Manifest(Schema):
     format_version: int = FORMAT_VERSION
     text_rules: int = text.VERSION
     base_model: BaseModelRef
@@ -61,9 +62,3 @@ class Manifest(Record):
     @property
     def adapters(self) -> list[str]:
         return list(dict.fromkeys(entry.adapter for entry in self.tasks.values() if entry.adapter))
-
-
-def list_problems(error: ValidationError) -> str:
-    """All of a validation's faults, one a line."""
-    faults = ((".".join(map(str, fault["loc"])) or "the file", fault["msg"]) for fault in error.errors())
-    return "".join(f"\n  {place}: {message}" for place, message in faults)

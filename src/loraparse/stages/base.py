@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Generic, Protocol, TypeVar
 
+from loraparse.analysis import sizes
+from loraparse.analysis.spec import Limits
 from loraparse.corpus.document import Sentence
 from loraparse.corpus.text import Piece
 from loraparse.engines.protocol import Engine
-from loraparse.tasks import sizes
-from loraparse.tasks.base import Answer, Item, Task
-from loraparse.tasks.spec import Limits
+from loraparse.formats.base import Answer, Item, Task
 
 _Item = TypeVar("_Item", contravariant=True)
 _Answer = TypeVar("_Answer", covariant=True)

@@ -7,11 +7,11 @@ from typing import TypeAlias
 
 import numpy as np
 
+from loraparse.analysis.items import Passage, Sentences
+from loraparse.analysis.sizes import windows
 from loraparse.corpus.document import Document, Sentence
 from loraparse.corpus.text import Piece, split_paragraphs, split_pieces
 from loraparse.stages.base import Stage
-from loraparse.tasks.items import Passage, Sentences
-from loraparse.tasks.sizes import windows
 
 SentenceStage: TypeAlias = Stage[Passage, Sentences]
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import TypeAlias
 
+from loraparse.analysis.items import Arc, Words
+from loraparse.analysis.sizes import divide
 from loraparse.corpus.document import Document, Sentence, Token
 from loraparse.corpus.spacing import join_forms
 from loraparse.stages.base import Stage, cut_merit, working_language
-from loraparse.tasks.items import Arc, Words
-from loraparse.tasks.sizes import divide
 
 TreeStage: TypeAlias = Stage[Words, list[Arc]]
 

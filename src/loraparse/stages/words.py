@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import TypeAlias
 
+from loraparse.analysis.items import Line, Segment
+from loraparse.analysis.sizes import divide
 from loraparse.corpus.document import Sentence, Word, make_token
 from loraparse.corpus.text import split_pieces, to_form
 from loraparse.stages.base import Stage, cut_merit, working_language
-from loraparse.tasks.items import Line, Segment
-from loraparse.tasks.sizes import divide
 
 WordStage: TypeAlias = Stage[Line, list[Segment]]
 

@@ -15,7 +15,7 @@ from datasets.arrow_writer import ArrowWriter
 
 from loraparse.engines.batching import by_length
 from loraparse.errors import LoraparseError
-from loraparse.tasks.base import IGNORE
+from loraparse.formats.base import IGNORE
 from loraparse.training.examples import ExampleMaker
 from loraparse.training.plan import Plan, for_each
 from loraparse.training.recipe import Settings

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
+from loraparse.analysis import gold
+from loraparse.analysis.sizes import piece_costs, word_costs
+from loraparse.analysis.spec import FormatName, Limits, TaskName, TaskSpec
+from loraparse.analysis.vocabulary import Vocabulary
 from loraparse.corpus.document import Sentence
+from loraparse.formats.base import Example, Task
+from loraparse.formats.registry import TASKS, make_task
 from loraparse.models.manifest import TrainingData
-from loraparse.tasks import gold
-from loraparse.tasks.base import Example, Task
-from loraparse.tasks.registry import TASKS, make_task
-from loraparse.tasks.sizes import piece_costs, word_costs
-from loraparse.tasks.spec import FormatName, Limits, TaskName, TaskSpec
-from loraparse.tasks.vocabulary import Vocabulary
 from loraparse.training.sources import Part, Source
 
 

@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+from loraparse.analysis.spec import TaskName
 from loraparse.errors import LoraparseError
 from loraparse.models.folder import FOLDED_BASE, ModelFolder, add_tasks
 from loraparse.models.hub import fetch_base
 from loraparse.models.manifest import BaseModelRef, TaskEntry
-from loraparse.tasks.spec import TaskName
 from loraparse.training.recipe import parse_mix, tasks_of
 
 Method = Literal["cat", "svd", "ties", "dare"]
@@ -49,7 +49,8 @@ def merge(
 
     import torch
 
-    from loraparse.engines.weights import attach, load_base, save_adapter
+    from loraparse.networks.loading import load_base
+    from loraparse.networks.lora import attach, save_adapter
 
     base = fetch_base(folder.base_model)
     network = load_base(base, "auto")

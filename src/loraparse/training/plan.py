@@ -11,13 +11,13 @@ from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
+from loraparse.analysis.spec import TaskName
+from loraparse.analysis.vocabulary import Vocabulary
 from loraparse.errors import LoraparseError, NotAtHandError
+from loraparse.formats.registry import new_spec
 from loraparse.models.folder import ModelFolder
 from loraparse.models.hub import fetch_base, load_vocabulary, pin
 from loraparse.models.manifest import BaseModelRef, Manifest, TaskEntry
-from loraparse.tasks.registry import new_spec
-from loraparse.tasks.spec import TaskName
-from loraparse.tasks.vocabulary import Vocabulary
 from loraparse.training.examples import ExampleMaker, survey
 from loraparse.training.recipe import Recipe, Settings, tasks_of
 from loraparse.training.sources import Source, find_source

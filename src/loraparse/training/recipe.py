@@ -7,11 +7,12 @@ from typing import Annotated, Any, Literal, Self, cast, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, ValidationError, model_validator
 
+from loraparse.analysis.spec import FormatName, Limits, TaskName
 from loraparse.bundled import RECIPES
 from loraparse.errors import LoraparseError
-from loraparse.models.manifest import BaseModelRef, list_problems
+from loraparse.models.manifest import BaseModelRef
 from loraparse.recipe_files import read_settings
-from loraparse.tasks.spec import FormatName, Limits, Record, TaskName
+from loraparse.schema import Schema, list_problems
 
 
 def _check_mix(mix: str) -> str:
@@ -31,7 +32,7 @@ def tasks_of(mix: str) -> list[TaskName]:
     return cast(list[TaskName], mix.split("+"))
 
 
-class TreebankEntry(Record):
+class TreebankEntry(Schema):
     name: str
     """A treebank's name in Universal Dependencies, a folder, or a CoNLL-U file."""
     release: str | None = None
@@ -51,7 +52,7 @@ class TreebankEntry(Record):
         return self.weight
 
 
-class Settings(Record):
+class Settings(Schema):
     """How one adapter is trained."""
 
     rank: int = Field(default=8, ge=1)
@@ -82,7 +83,7 @@ class Settings(Record):
     dev_every: int = Field(default=200, ge=1)
 
 
-class Grid(Record):
+class Grid(Schema):
     """What `loraparse experiment` runs."""
 
     mixes: list[Mix] = Field(default=["LS", "WX", "UD"], min_length=1)
@@ -93,7 +94,7 @@ class Grid(Record):
     """Rows that pool several treebanks. A name that starts with `-` stands for all the others."""
 
 
-class Recipe(Record):
+class Recipe(Schema):
     base_model: Annotated[BaseModelRef, _Named]
     format: FormatName = "table"
     memory_gb: float = Field(default=0, ge=0)

@@ -12,10 +12,10 @@ from accelerate import PartialState
 from accelerate.utils import broadcast_object_list
 from filelock import FileLock, Timeout
 
-from loraparse.engines.weights import device_memory, pick_device
 from loraparse.errors import LoraparseError
 from loraparse.models.folder import ModelFolder, add_tasks, existing_tasks
 from loraparse.models.hub import fetch_base
+from loraparse.networks.devices import device_memory, pick_device
 from loraparse.training.batches import write_examples
 from loraparse.training.plan import make_plan, open_base
 from loraparse.training.recipe import Recipe, Settings, parse_mix, tasks_of

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from loraparse.analysis.spec import TaskName
 from loraparse.corpus.annotation import check_labels, check_tree, check_xpos
 from loraparse.corpus.document import Sentence
 from loraparse.corpus.download import find_treebank
 from loraparse.corpus.treebank import Treebank
 from loraparse.errors import NotAtHandError
-from loraparse.tasks.spec import TaskName
 from loraparse.training.recipe import Recipe, TreebankEntry
 
 Part = Literal["train", "dev"]

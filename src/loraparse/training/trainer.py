@@ -18,9 +18,11 @@ from transformers import AutoTokenizer, PrinterCallback, TrainerCallback, set_se
 from transformers.modeling_layers import GradientCheckpointingLayer
 from trl import SFTConfig, SFTTrainer
 
-from loraparse.engines.weights import attach, load_base, pick_dtype, save_adapter, shape_free_attention
 from loraparse.errors import LoraparseError
-from loraparse.tasks.base import IGNORE
+from loraparse.formats.base import IGNORE
+from loraparse.networks.devices import pick_dtype, shape_free_attention
+from loraparse.networks.loading import load_base
+from loraparse.networks.lora import attach, save_adapter
 from loraparse.training.batches import read_batches
 from loraparse.training.recipe import Settings
 from loraparse.training.workspace import Workspace

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_v
 
 from loraparse.corpus.annotation import RELATIONS, UPOS, universal
 from loraparse.corpus.document import Word
-from loraparse.tasks.spec import Record
+from loraparse.schema import Schema
 from loraparse.treebank.editing import features
 from loraparse.treebank.rulefile import Names, RuleFiles, compile_pattern
 
@@ -42,7 +42,7 @@ def _check_word(word: str) -> str:
 Tags = Annotated[Names, AfterValidator(lambda tags: tuple(map(check_upos, tags)))]
 
 
-class Condition(Record):
+class Condition(Schema):
     """Holds for a word that has one of the values of each column given, and all of the features."""
 
     form: Names = ()
@@ -63,7 +63,7 @@ class Condition(Record):
         )
 
 
-class Relabeling(Record):
+class Relabeling(Schema):
     where: Condition
     deprel: Annotated[str, AfterValidator(check_relation)] | None = None
     upos: Annotated[str, AfterValidator(check_upos)] | None = None
@@ -75,7 +75,7 @@ class Relabeling(Record):
         return self
 
 
-class Substitution(Record):
+class Substitution(Schema):
     model_config = ConfigDict(arbitrary_types_allowed=True)
 
     find: Annotated[regex.Pattern, BeforeValidator(lambda pattern: compile_pattern(pattern, regex.IGNORECASE))]
@@ -101,7 +101,7 @@ class Substitution(Record):
         return self
 
 
-class Spelling(Record):
+class Spelling(Schema):
     keep: Tags = ()
     """The parts of speech that stay as they are."""
     words: dict[Annotated[str, AfterValidator(str.lower)], Annotated[str, AfterValidator(_check_word)]] = {}
@@ -112,7 +112,7 @@ class Spelling(Record):
     """Applied last to the form of each multiword token."""
 
 
-class Adaptation(Record):
+class Adaptation(Schema):
     respell: Spelling | None = None
     relabel: list[Relabeling] = []
 

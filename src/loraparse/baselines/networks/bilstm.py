@@ -8,12 +8,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import dropout
 
+from loraparse.analysis.spec import Limits
 from loraparse.baselines.folder import Tables
 from loraparse.baselines.networks.body import Body, Input, pad
 from loraparse.baselines.recipe import BiLstmSettings
 from loraparse.corpus.annotation import UPOS
 from loraparse.corpus.text import normalize
-from loraparse.tasks.spec import Limits
 
 _UNKNOWN = 0
 _EDGE = 8  # a long word is spelt by this many characters from each end

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from loraparse.analysis.spec import Limits
 from loraparse.corpus.annotation import UPOS
-from loraparse.tasks.spec import Limits
 
 _TAG_IDS = {tag: number for number, tag in enumerate(UPOS)}
 

@@ -12,15 +12,15 @@ from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
+from loraparse.analysis.spec import Limits
 from loraparse.baselines.networks.body import Body, Input, pad
 from loraparse.baselines.recipe import EncoderSettings
 from loraparse.corpus.annotation import UPOS
 from loraparse.corpus.text import normalize
-from loraparse.engines.weights import shape_free_attention
 from loraparse.errors import LoraparseError
 from loraparse.models.hub import fetch_base
 from loraparse.models.manifest import BaseModelRef
-from loraparse.tasks.spec import Limits
+from loraparse.networks.devices import shape_free_attention
 
 _MOST_TOKENS = 1024
 _WORD_TOKENS = 16  # the rest of a longer word is not shown

@@ -16,8 +16,8 @@ from loraparse.baselines.networks.bilstm import BiLstm
 from loraparse.baselines.networks.body import Body, Input
 from loraparse.baselines.recipe import BaselineRecipe
 from loraparse.engines.batching import by_length
-from loraparse.engines.weights import pick_dtype
 from loraparse.errors import LoraparseError
+from loraparse.networks.devices import pick_dtype
 
 Probabilities: TypeAlias = dict[str, NDArray[np.float32]]
 """For each output, [a sentence's words, labels]."""

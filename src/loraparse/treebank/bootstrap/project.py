@@ -24,8 +24,8 @@ from loraparse.corpus.conllu import read_conllu
 from loraparse.corpus.document import Document, Sentence
 from loraparse.corpus.files import read_text, write_whole
 from loraparse.errors import LoraparseError
-from loraparse.models.manifest import list_problems
 from loraparse.pipeline import Pipeline
+from loraparse.schema import list_problems
 from loraparse.treebank.bootstrap.checking import Review, read_corrected, review
 from loraparse.treebank.bootstrap.drafting import draft, make_pool
 from loraparse.treebank.bootstrap.settings import Settings

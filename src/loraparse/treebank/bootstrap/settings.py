@@ -4,12 +4,12 @@ from typing import Literal
 
 from pydantic import Field
 
-from loraparse.tasks.spec import Record
+from loraparse.schema import Schema
 
 Order = Literal["text", "confidence"]
 
 
-class Settings(Record):
+class Settings(Schema):
     """Paths are absolute, so that the project works from any folder."""
 
     format_version: Literal[1] = 1

@@ -14,8 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from loraparse.corpus.files import read_text, write_whole
 from loraparse.errors import LoraparseError
-from loraparse.models.manifest import list_problems
-from loraparse.tasks.spec import Record
+from loraparse.schema import Schema, list_problems
 from loraparse.treebank.inflection.network import END, PAD, RESERVED, START, Transducer
 from loraparse.treebank.inflection.unimorph import Cell, Entry
 
@@ -24,7 +23,7 @@ WEIGHTS = "inflector.safetensors"
 _BATCH = 256
 
 
-class Manifest(Record):
+class Manifest(Schema):
     format_version: Literal[1] = 1
     width: int = Field(ge=2, le=2048, multiple_of=2)
     alphabet: str

@@ -11,8 +11,8 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
+from loraparse.analysis.items import Segment
 from loraparse.corpus.text import Piece, normalize, to_form
-from loraparse.tasks.items import Segment
 
 ONE_WORD = "*"
 

@@ -1,6 +1,6 @@
 """Put gold answers through both formats, read them back, and report what does not survive.
 
-    python scripts/check_formats.py [--quick] TREEBANK...
+    python tests/check_formats.py [--quick] TREEBANK...
 
 Every file of each treebank is checked, or with --quick only its last: test, else dev. The labels come from the files
 that are checked, so a loss is the format's own. The last column is the share of test words that `onepass` can
@@ -9,9 +9,10 @@ produce with the rules of the train file (else the dev file) alone.
 
 import sys
 
+from oracle import lost_answers, rule_coverage
+
 from loraparse.corpus.treebank import Treebank
 from loraparse.models.hub import fetch_base, load_vocabulary
-from loraparse.tasks.oracle import lost_answers, rule_coverage
 from loraparse.training.recipe import load_recipe
 
 

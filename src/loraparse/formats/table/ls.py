@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator
 from itertools import pairwise
 
+from loraparse.analysis.items import Passage, Sentences
 from loraparse.corpus.text import show
 from loraparse.engines.protocol import Decoder
-from loraparse.tasks.items import Passage, Sentences
-from loraparse.tasks.table.base import TableTask, row
-from loraparse.tasks.table.writer import Source, Writer
+from loraparse.formats.table.base import TableTask, row
+from loraparse.formats.table.writer import Source, Writer
 
 
 class TableLS(TableTask[Passage, Sentences]):

@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from random import Random
 
+from loraparse.analysis.items import Arc, Line, Passage, Segment, Sentences, Words
+from loraparse.analysis.sizes import piece_costs, windows
+from loraparse.analysis.vocabulary import Vocabulary
 from loraparse.corpus.annotation import universal
 from loraparse.corpus.document import Sentence
 from loraparse.corpus.languages import UNDETERMINED
 from loraparse.corpus.rawtext import as_raw_text, gap_after
 from loraparse.corpus.spacing import join_forms
 from loraparse.corpus.text import Piece, split_graphemes, split_pieces, to_form
-from loraparse.tasks.items import Arc, Line, Passage, Segment, Sentences, Words
-from loraparse.tasks.sizes import piece_costs, windows
-from loraparse.tasks.vocabulary import Vocabulary
 
 _RUN_ON = 0.15  # the share of paragraph marks to ignore, since users' headings often lack a blank line
 _CROPPED = 0.25  # the share of passages that get a copy with ragged edges, as windows have

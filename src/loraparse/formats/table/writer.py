@@ -9,9 +9,9 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import Any, TypeAlias
 
+from loraparse.analysis.vocabulary import Vocabulary
 from loraparse.corpus.text import Piece
 from loraparse.engines.protocol import Decoder, Step
-from loraparse.tasks.vocabulary import Vocabulary
 
 _Trie: TypeAlias = dict[int, Any]  # a token leads to another trie, or to the option that it completes
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from loraparse.analysis.vocabulary import Vocabulary
 from loraparse.corpus.text import Piece, show_word
-from loraparse.tasks.vocabulary import Vocabulary
 
 
 def encode_pieces(vocabulary: Vocabulary, pieces: Sequence[Piece]) -> list[tuple[int, ...]]:

@@ -8,15 +8,15 @@ from typing import Any, TypeVar
 import numpy as np
 import regex
 
+from loraparse.analysis import gold
+from loraparse.analysis.spec import FormatName, Limits, TaskName
+from loraparse.analysis.vocabulary import Vocabulary
 from loraparse.corpus.document import Sentence
 from loraparse.engines.protocol import Decoder, Pick
-from loraparse.tasks import gold
-from loraparse.tasks.base import Task
-from loraparse.tasks.onepass.base import OnepassTask
-from loraparse.tasks.registry import TASKS, make_task, new_spec
-from loraparse.tasks.spec import FormatName, Limits, TaskName
-from loraparse.tasks.table.base import TableTask
-from loraparse.tasks.vocabulary import Vocabulary
+from loraparse.formats.base import Task
+from loraparse.formats.onepass.base import OnepassTask
+from loraparse.formats.registry import TASKS, make_task, new_spec
+from loraparse.formats.table.base import TableTask
 
 T = TypeVar("T")
 

@@ -5,13 +5,13 @@ from random import Random
 
 import numpy as np
 
+from loraparse.analysis.items import Arc, Words
+from loraparse.analysis.relations import ROOT, fixed_tree_labels, seen_tree_labels
+from loraparse.analysis.sizes import encode_words
+from loraparse.analysis.spec import SHARED, Limits
 from loraparse.corpus.trees import best_tree
 from loraparse.engines.protocol import Probe, Query, Scores
-from loraparse.tasks.items import Arc, Words
-from loraparse.tasks.onepass.base import Layout, OnepassTask, Reading, Slot
-from loraparse.tasks.relations import ROOT, fixed_tree_labels, seen_tree_labels
-from loraparse.tasks.sizes import encode_words
-from loraparse.tasks.spec import SHARED, Limits
+from loraparse.formats.onepass.base import Layout, OnepassTask, Reading, Slot
 
 
 class OnepassUD(OnepassTask[Words, list[Arc]]):

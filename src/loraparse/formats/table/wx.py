@@ -4,12 +4,12 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from typing import ClassVar
 
+from loraparse.analysis.items import Line, Segment
+from loraparse.analysis.spec import Limits
 from loraparse.corpus.text import show, split_graphemes, to_form, visible
 from loraparse.engines.protocol import Decoder
-from loraparse.tasks.items import Line, Segment
-from loraparse.tasks.spec import Limits
-from loraparse.tasks.table.base import TableTask, row
-from loraparse.tasks.table.writer import Source, Writer
+from loraparse.formats.table.base import TableTask, row
+from loraparse.formats.table.writer import Source, Writer
 
 _SPACED = "spaced"  # a language's token shapes are this, if a word may hold a space, and the tokens' word counts
 _SPARE_TOKENS = 12  # a word of a multiword token may take this many model tokens more than its token has bytes

@@ -6,9 +6,9 @@ from random import Random
 from string import Formatter
 from typing import ClassVar, Generic, NamedTuple, TypeVar
 
+from loraparse.analysis.spec import SHARED, Limits, TaskSpec
+from loraparse.analysis.vocabulary import Vocabulary
 from loraparse.engines.protocol import Engine
-from loraparse.tasks.spec import SHARED, Limits, TaskSpec
-from loraparse.tasks.vocabulary import Vocabulary
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")

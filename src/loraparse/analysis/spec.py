@@ -2,7 +2,9 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
+
+from loraparse.schema import Schema
 
 TaskName = Literal["LS", "WX", "W", "UD"]
 FormatName = Literal["table", "onepass"]
@@ -11,11 +13,7 @@ SHARED = "*"
 """The scope of a label table that all languages use."""
 
 
-class Record(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class Limits(Record):
+class Limits(Schema):
     """The largest inputs that a model is trained on. Larger ones are windowed or divided."""
 
     passage_tokens: int = Field(default=512, ge=16)
@@ -25,7 +23,7 @@ class Limits(Record):
     sentence_words: int = Field(default=200, ge=8)
 
 
-class TaskSpec(Record):
+class TaskSpec(Schema):
     format: FormatName
     wording: dict[str, str]
     limits: Limits

@@ -6,10 +6,10 @@ from itertools import accumulate, chain
 from random import Random
 from typing import NamedTuple
 
+from loraparse.analysis.spec import SHARED, TaskSpec
+from loraparse.analysis.vocabulary import Vocabulary
 from loraparse.engines.protocol import Engine, Probe, Query, Scores
-from loraparse.tasks.base import IGNORE, Answer, Example, Item, Task
-from loraparse.tasks.spec import SHARED, TaskSpec
-from loraparse.tasks.vocabulary import Vocabulary
+from loraparse.formats.base import IGNORE, Answer, Example, Item, Task
 
 
 class Slot(NamedTuple):

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from loraparse.analysis.items import Arc, Words
+from loraparse.analysis.relations import ROOT, fixed_tree_labels, seen_tree_labels
+from loraparse.analysis.spec import Limits
 from loraparse.corpus.text import show, show_word, split_pieces
 from loraparse.engines.protocol import Decoder
-from loraparse.tasks.items import Arc, Words
-from loraparse.tasks.relations import ROOT, fixed_tree_labels, seen_tree_labels
-from loraparse.tasks.spec import Limits
-from loraparse.tasks.table.base import TableTask, row
-from loraparse.tasks.table.writer import Writer
+from loraparse.formats.table.base import TableTask, row
+from loraparse.formats.table.writer import Writer
 
 
 class TableUD(TableTask[Words, list[Arc]]):

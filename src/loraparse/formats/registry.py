@@ -7,17 +7,17 @@ from typing import Any
 
 import yaml
 
+from loraparse.analysis.spec import FormatName, Limits, TaskName, TaskSpec
+from loraparse.analysis.vocabulary import Vocabulary
 from loraparse.bundled import PROMPTS
 from loraparse.errors import LoraparseError
-from loraparse.tasks.base import Task
-from loraparse.tasks.onepass.ls import OnepassLS
-from loraparse.tasks.onepass.ud import OnepassUD
-from loraparse.tasks.onepass.wx import OnepassW, OnepassWX
-from loraparse.tasks.spec import FormatName, Limits, TaskName, TaskSpec
-from loraparse.tasks.table.ls import TableLS
-from loraparse.tasks.table.ud import TableUD
-from loraparse.tasks.table.wx import TableW, TableWX
-from loraparse.tasks.vocabulary import Vocabulary
+from loraparse.formats.base import Task
+from loraparse.formats.onepass.ls import OnepassLS
+from loraparse.formats.onepass.ud import OnepassUD
+from loraparse.formats.onepass.wx import OnepassW, OnepassWX
+from loraparse.formats.table.ls import TableLS
+from loraparse.formats.table.ud import TableUD
+from loraparse.formats.table.wx import TableW, TableWX
 
 TASKS: dict[FormatName, dict[TaskName, type[Task[Any, Any]]]] = {
     "table": {"LS": TableLS, "WX": TableWX, "W": TableW, "UD": TableUD},

@@ -7,13 +7,13 @@ from typing import ClassVar
 
 import numpy as np
 
+from loraparse.analysis import word_rules
+from loraparse.analysis.items import Line, Segment
+from loraparse.analysis.sizes import encode_pieces
+from loraparse.analysis.spec import Limits
 from loraparse.corpus.text import split_graphemes
 from loraparse.engines.protocol import Query, Scores
-from loraparse.tasks.items import Line, Segment
-from loraparse.tasks.onepass import rules
-from loraparse.tasks.onepass.base import OnepassTask, Reading, Slot
-from loraparse.tasks.sizes import encode_pieces
-from loraparse.tasks.spec import Limits
+from loraparse.formats.onepass.base import OnepassTask, Reading, Slot
 
 # The label of a piece that does not end its chunk, by whether a space follows. A language has the second one only if
 # its training data has words with spaces.
@@ -28,9 +28,11 @@ def chunks(item: Line, answer: Sequence[Segment]) -> Iterator[tuple[range, list[
         tokens.append(token)
         if (last := last_piece.get(token.end)) is not None:
             if len(tokens) == len(token.words) == 1:
-                found = [rules.ONE_WORD]
+                found = [word_rules.ONE_WORD]
             else:
-                found = rules.candidates(item.text, split_graphemes(item.text, item.pieces[first : last + 1]), tokens)
+                found = word_rules.candidates(
+                    item.text, split_graphemes(item.text, item.pieces[first : last + 1]), tokens
+                )
             yield range(first, last + 1), found, " ".join(tag for each in tokens for tag in each.xpos)
             first, tokens = last + 1, []
 
@@ -41,7 +43,7 @@ class OnepassWX(OnepassTask[Line, list[Segment]]):
 
     @classmethod
     def fixed_labels(cls, languages: Sequence[str], limits: Limits) -> Iterator[tuple[str, str, str]]:
-        return (("rule", language, label) for language in languages for label in (rules.ONE_WORD, _GOES_ON[0]))
+        return (("rule", language, label) for language in languages for label in (word_rules.ONE_WORD, _GOES_ON[0]))
 
     @classmethod
     def seen_labels(cls, pairs: Iterable[tuple[Line, list[Segment]]]) -> Iterator[tuple[str, str, str]]:
@@ -100,7 +102,7 @@ class OnepassWX(OnepassTask[Line, list[Segment]]):
                     continue
             graphemes = split_graphemes(item.text, item.pieces[first : index + 1])
             ranked = (labels[column] for column in np.argsort(-row) if column not in goes_on)
-            tokens = next(filter(None, (rules.apply(rule, item.text, graphemes) for rule in ranked)))
+            tokens = next(filter(None, (word_rules.apply(rule, item.text, graphemes) for rule in ranked)))
             tags = iter(self._tags(item.language, scores, index, sum(len(token.words) for token in tokens)))
             answer += [token._replace(xpos=tuple(next(tags) for _ in token.words)) for token in tokens]
             first = index + 1

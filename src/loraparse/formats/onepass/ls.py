@@ -5,11 +5,11 @@ from random import Random
 
 import numpy as np
 
+from loraparse.analysis.items import Passage, Sentences
+from loraparse.analysis.sizes import encode_pieces
+from loraparse.analysis.spec import SHARED, Limits
 from loraparse.engines.protocol import Probe, Query, Scores
-from loraparse.tasks.items import Passage, Sentences
-from loraparse.tasks.onepass.base import Layout, OnepassTask, Reading, Slot
-from loraparse.tasks.sizes import encode_pieces
-from loraparse.tasks.spec import SHARED, Limits
+from loraparse.formats.onepass.base import Layout, OnepassTask, Reading, Slot
 
 _BOUNDARY = ("goes on", "starts")
 _LANGUAGE_EVERY = 8  # one language label a passage would be lost among the boundary labels, so it is repeated

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 
 from loraparse.engines.protocol import Decoder, Engine
-from loraparse.tasks.base import IGNORE, Answer, Example, Item, Task
+from loraparse.formats.base import IGNORE, Answer, Example, Item, Task
 
 
 def row(*cells: object) -> Iterator[str]:

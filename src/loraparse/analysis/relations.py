@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from loraparse.analysis.items import Arc, Words
+from loraparse.analysis.spec import SHARED
 from loraparse.corpus.annotation import UPOS
-from loraparse.tasks.items import Arc, Words
-from loraparse.tasks.spec import SHARED
 
 ROOT = "root"
 

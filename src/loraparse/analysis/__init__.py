@@ -1,0 +1,1 @@
+"""What a stage is asked and answers, free of any model."""

@@ -1,0 +1,1 @@
+"""The torch parts that training, engines and baselines share."""

@@ -1,0 +1,53 @@
+"""Devices, and the number types and kernels that suit them."""
+
+from contextlib import AbstractContextManager
+
+import psutil
+import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
+
+from loraparse.errors import LoraparseError
+
+_DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16}
+
+
+def pick_device(name: str = "auto") -> torch.device:
+    found = torch.accelerator.current_accelerator(check_available=True)
+    if name == "auto":
+        return found or torch.device("cpu")
+    try:
+        device = torch.device(name)
+    except RuntimeError:
+        raise LoraparseError(f"Unknown device {name!r}. Use auto, cpu, cuda, cuda:N or mps.") from None
+    present = found and found.type == device.type and (device.index or 0) < torch.accelerator.device_count()
+    if device.type != "cpu" and not present:
+        raise LoraparseError(f"The device {name} is not available. Use auto or cpu, or check your torch build.")
+    return device
+
+
+def pick_dtype(device: torch.device, name: str = "auto") -> torch.dtype:
+    """bfloat16 where the hardware computes it; emulated, it is slower than float32. float16 overflows in Gemma-2."""
+    if name != "auto":
+        if name not in _DTYPES:
+            raise LoraparseError(f"Unknown dtype {name!r}. Use auto, {' or '.join(_DTYPES)}.")
+        return _DTYPES[name]
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    elif device.type == "mps":
+        native = torch.backends.mps.is_macos_or_newer(14, 0)
+    else:
+        features = torch.cpu.get_capabilities()
+        native = bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+    return torch.bfloat16 if native else torch.float32
+
+
+def device_memory(device: torch.device) -> int:
+    """In bytes."""
+    if device.type == "cuda":
+        return torch.cuda.get_device_properties(device).total_memory
+    return int(psutil.virtual_memory().total)
+
+
+def shape_free_attention() -> AbstractContextManager[None]:
+    """Rules out cuDNN's attention, which builds a kernel for each new shape. Nearly all our batches have a new one."""
+    return sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH])

@@ -1,0 +1,49 @@
+"""Attaching and saving LoRA adapters."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import torch
+from peft import LoraConfig, PeftModel, get_peft_model_state_dict, set_peft_model_state_dict
+from safetensors.torch import load_file, save_file
+
+from loraparse.errors import LoraparseError
+
+# Only these are read from an adapter's configuration. Some of PEFT's other settings name modules to import.
+_LORA_SETTINGS = ("r", "lora_alpha", "lora_dropout", "target_modules", "use_rslora", "rank_pattern", "alpha_pattern")
+
+
+def attach(model: Any, name: str, folder: Path) -> Any:
+    """Add the adapter in `folder` to a base model or a PEFT model, and return the PEFT model."""
+    saved = json.loads((folder / "adapter_config.json").read_bytes())
+    weights = load_file(folder / "adapter_model.safetensors")
+    try:
+        config = LoraConfig(task_type="CAUSAL_LM", **{key: saved[key] for key in _LORA_SETTINGS if key in saved})
+        if isinstance(model, PeftModel):
+            model.add_adapter(name, config)
+        else:
+            model = PeftModel(model, config, name)
+        fits = weights.keys() == _adapter_weights(model, name).keys()
+        if fits:
+            set_peft_model_state_dict(model, weights, name)
+    except (RuntimeError, TypeError, ValueError):
+        fits = False
+    if not fits:
+        raise LoraparseError(f"The adapter {folder} is not plain LoRA for this base model, or is damaged.")
+    return model
+
+
+def _adapter_weights(model: Any, name: str) -> dict[str, torch.Tensor]:
+    return dict(get_peft_model_state_dict(model, adapter_name=name, save_embedding_layers=False))
+
+
+def save_adapter(model: Any, name: str, folder: Path, base_name: str, dtype: torch.dtype = torch.float32) -> None:
+    """Write one adapter as PEFT does."""
+    folder.mkdir(parents=True, exist_ok=True)
+    config = model.peft_config[name].to_dict()
+    kept = {key: sorted(config[key]) if isinstance(config[key], set) else config[key] for key in _LORA_SETTINGS}
+    kept |= {"peft_type": "LORA", "task_type": "CAUSAL_LM", "base_model_name_or_path": base_name}
+    (folder / "adapter_config.json").write_text(json.dumps(kept, indent=2) + "\n", encoding="utf-8")
+    weights = {key: value.to("cpu", dtype).contiguous() for key, value in _adapter_weights(model, name).items()}
+    save_file(weights, folder / "adapter_model.safetensors", {"format": "pt"})
