@@ -1,19 +1,31 @@
 """The document type that every part of the package speaks."""
 
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from conllu.parser import parse_comment_line
 
 from loraparse.corpus.text import to_form
+from loraparse.errors import LoraparseError
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
     from spacy.tokens import Doc
     from spacy.vocab import Vocab
 
 
+class _InSentence:
+    """A word's link to its sentence. It is no field, so `==`, `repr`, `asdict` and JSON leave it out."""
+
+    __slots__ = ("_sentence",)
+    _sentence: "Sentence"
+
+
 @dataclass(slots=True)
-class Word:
+class Word(_InSentence):
     """A syntactic word: one node of the tree. `None` stands for a column's `_`."""
 
     id: int
@@ -30,6 +42,44 @@ class Word:
     misc: str | None = None
     line: int = field(default=0, compare=False, repr=False)
     """The word's line in the CoNLL-U file that it was read from."""
+
+    @property
+    def features(self) -> dict[str, str]:
+        """A new dict of `feats`, such as `{"Number": "Sing"}`. Several values stay one string: `"Acc,Dat"`."""
+        pairs = (pair.partition("=") for pair in self.feats.split("|")) if self.feats else ()
+        return {name: value for name, _, value in pairs}
+
+    @property
+    def sentence(self) -> "Sentence":
+        if not hasattr(self, "_sentence"):
+            raise LoraparseError(f"The word {self.text!r} is in no sentence. Put it in one of a sentence's tokens.")
+        return self._sentence
+
+    @property
+    def head_word(self) -> "Word | None":
+        """The word that this one depends on. A root has none, nor has a word that is not parsed yet."""
+        if not self.head:
+            return None
+        tokens = self.sentence.tokens
+        place = bisect_left(tokens, self.head, key=lambda token: token.words[-1].id)
+        return next((word for token in tokens[place : place + 1] for word in token.words if word.id == self.head), None)
+
+    @property
+    def children(self) -> "list[Word]":
+        """The words that depend on this one, in the sentence's order."""
+        return [word for word in self.sentence.words if word.head == self.id]
+
+    @property
+    def subtree(self) -> "list[Word]":
+        """This word and all the words below it, in the sentence's order."""
+        words, below = self.sentence.words, defaultdict(list)
+        for word in words:
+            below[word.head].append(word.id)
+        found = [self.id]
+        for number in found:
+            found += below.pop(number, [])  # each list is taken once, so a cycle of heads ends too
+        ids = set(found)
+        return [word for word in words if word.id in ids]
 
 
 @dataclass(slots=True)
@@ -82,10 +132,18 @@ class Sentence:
     comments: list[str] = field(default_factory=list)
     """Whole comment lines, `#` included."""
     empty_nodes: list[EmptyNode] = field(default_factory=list)
+    language_confidence: float | None = None
+    """The model's probability, from 0 to 1, for the language, if it was detected."""
+
+    def __post_init__(self) -> None:
+        _link_new_words(self)
 
     @property
     def words(self) -> list[Word]:
-        return [word for token in self.tokens for word in token.words]
+        words = [word for token in _stored_tokens.__get__(self) for word in token.words]
+        for word in words:
+            word._sentence = self
+        return words
 
     @property
     def language(self) -> str | None:
@@ -115,6 +173,23 @@ class Sentence:
         self.comments.append(f"# {key} = {value}")
 
 
+def _link_new_words(sentence: Sentence) -> list[Token]:
+    """The sentence's tokens. It links words from the end back to the first linked one, so appending stays cheap."""
+    tokens: list[Token] = _stored_tokens.__get__(sentence)
+    for token in reversed(tokens):
+        for word in reversed(token.words):
+            if getattr(word, "_sentence", None) is sentence:
+                return tokens
+            word._sentence = sentence  # type: ignore[misc]  # mypy overlooks inherited slots
+    return tokens
+
+
+# Every way from a sentence to a word passes through `tokens` or `words`, so reading them is what links the words.
+# Code that builds sentences can therefore use plain lists, and need not know of the links.
+_stored_tokens = vars(Sentence)["tokens"]
+Sentence.tokens = property(_link_new_words, _stored_tokens.__set__)  # type: ignore[assignment, misc]
+
+
 class Part(NamedTuple):
     """A document's place in a corpus that is read piece by piece."""
 
@@ -132,6 +207,17 @@ class Document:
     id: str | int | None = None
     """Names the document in CoNLL-U and prefixes its sentences' ids, so that many documents can share a file."""
     part: Part | None = None
+    language: str | None = None
+    """The language that the user states for the whole text. Each sentence has its own, stated or detected."""
+    warnings: list[str] = field(default_factory=list)
+    """What the user should know about this analysis, such as that the model lacks the text's language."""
+
+    @property
+    def words(self) -> list[Word]:
+        return list(self)
+
+    def __iter__(self) -> Iterator[Word]:
+        return (word for sentence in self.sentences for word in sentence.words)
 
     def to_conllu(self) -> str:
         return "".join(line + "\n" for sentence in self.sentences for line in _conllu_lines(sentence))
@@ -153,6 +239,17 @@ class Document:
         from loraparse.views.formats import FORMATS
 
         return FORMATS["html"].whole(self)
+
+    def to_pandas(self) -> "DataFrame":
+        """A table with a row for each word."""
+        from pandas import DataFrame
+
+        from loraparse.views.rows import COLUMNS, word_rows
+
+        # Left to infer them, pandas would change these types where values or rows are missing.
+        types = dict.fromkeys(("sentence", "id", "start_char", "end_char"), "int64")
+        types |= {"head": "Int64", "confidence": "float64"}
+        return DataFrame(word_rows(self), columns=list(COLUMNS)).astype(types)
 
     def to_spacy(self, vocab: "Vocab | None" = None) -> "Doc":
         """A spaCy document with the same text."""
