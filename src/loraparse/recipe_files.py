@@ -11,6 +11,36 @@ from loraparse.corpus.files import read_text
 from loraparse.errors import LoraparseError
 
 _REPLACED_WHOLE = ("base_model", "adapters")  # a parent's revision or task mixes would not fit the child's
+_TEXT_SETTINGS = {
+    *("base_model", "continue_from", "extends", "language", "languages", "licence"),
+    *("name", "release", "revision", "treebanks"),
+}
+_TAG = "tag:yaml.org,2002:"
+
+
+class _RecipeLoader(yaml.SafeLoader):
+    """Refuses a repeated key, and reads names as they are written: `2.10` is no number, and `no` is Norwegian."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        lines: dict[str, int] = {}
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                continue
+            line = key.start_mark.line + 1
+            if key.value in lines:
+                raise yaml.YAMLError(f"{key.value} is given on line {lines[key.value]} and again on line {line}.")
+            lines[key.value] = line
+            _keep_as_text(key)
+            if key.value in _TEXT_SETTINGS:
+                for item in value.value if isinstance(value, yaml.SequenceNode) else [value]:
+                    _keep_as_text(item)
+        return node
+
+
+def _keep_as_text(node: yaml.Node) -> None:
+    if node.tag.removeprefix(_TAG) in ("bool", "int", "float", "timestamp"):
+        node.tag = _TAG + "str"
 
 
 def merge_settings(parent: Mapping[str, Any], child: Mapping[str, Any]) -> dict[str, Any]:
@@ -28,7 +58,7 @@ def read_settings(name: str, folder: Path = Path(), chain: tuple[Path, ...] = ()
     if path in chain:
         raise LoraparseError(f"The recipe {path} extends itself.")
     try:
-        content = yaml.safe_load(read_text(path))
+        content = yaml.load(read_text(path), _RecipeLoader)
     except yaml.YAMLError as error:
         raise LoraparseError(f"The recipe {path} is not valid YAML: {error}") from None
     if not isinstance(content, dict):
