@@ -9,7 +9,7 @@ from support import COMMAND, ENGLISH, analysis, violations
 
 from loraparse import Document, parse_conllu
 from loraparse.corpus import files
-from loraparse.jobs import folder, reading
+from loraparse.jobs import folder
 
 TEXT = "Le café ferme.\nIt rains.\n\n雨が降る。\n"
 
@@ -42,7 +42,7 @@ def test_files_as_people_save_them(parse, tmp_path, monkeypatch, encoding, line_
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [("café".encode("latin-1"), "not utf-8"), ("rain".encode("utf-16-le"), "NUL"), (b"\x89PNG\0", "not utf-8")],
+    [("café".encode("latin-1"), "not utf-8"), ("rain".encode("utf-16-le"), "NUL"), (b"\x89PNG\0", "NUL")],
 )
 def test_a_file_that_is_not_text_leaves_the_output_alone(parse, tmp_path, data, cause):
     (tmp_path / "a.txt").write_bytes(data)
@@ -116,20 +116,10 @@ def test_ids_are_unique_and_stay_on_their_line(parse, tmp_path):
     assert "# newdoc id = a/b\n" in out
 
 
-def test_limits_are_met_without_reading_on():
-    def endless(chunk):
-        return reading.Source("big", iter(lambda: chunk, None))
-
-    for chunk, cause in [("x" * 2**22, "the line has over"), (("x" * 2**21 + "\n") * 2, "a paragraph has over")]:
-        (problem,) = reading.Reader()([endless(chunk)])
-        assert cause in str(problem)
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["It rains."], "use --text"),
-        ([ENGLISH.parent], "is a folder"),
         ([ENGLISH, "-o", ENGLISH], "both input and output"),
         ([ENGLISH, "-o", "nowhere/out"], "does not exist"),
         ([ENGLISH, "--encoding", "morse"], "Unknown encoding"),

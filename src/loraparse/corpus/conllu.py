@@ -1,17 +1,15 @@
 """Reading CoNLL-U so that `Document.to_conllu` gives the same bytes back.
 
-The conllu library reads single values here. Its whole-file parser drops bare comments and repeated MISC keys, and
-knows no line numbers.
+The conllu library's parser is not used: it drops bare comments and repeated MISC keys, knows no line numbers, and
+refuses a range of one word, which the official validator accepts.
 """
 
 import io
+import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from os import PathLike
 from pathlib import Path
-
-from conllu.exceptions import ParseException
-from conllu.parser import parse_id_value
 
 from loraparse.corpus.document import Document, EmptyNode, Sentence, Token, Word
 from loraparse.corpus.files import read_text
@@ -19,6 +17,7 @@ from loraparse.corpus.spacing import restore_text
 from loraparse.errors import ConlluError
 
 _COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+_ID = re.compile(r"(0|[1-9][0-9]{0,8})(?:([-.])([1-9][0-9]{0,8}))?")
 
 
 def read_conllu(path: str | PathLike[str]) -> Document:
@@ -31,9 +30,14 @@ def parse_conllu(text: str, source: str = "<text>") -> Document:
     return restore_text([read_sentence(block, source) for block in blocks(io.StringIO(text, newline=""))])
 
 
+def bare(line: str) -> str:
+    """A line without its end. Files that were joined can have a byte-order mark on any line, which goes too."""
+    return line.rstrip("\r\n").removeprefix("\ufeff")
+
+
 def blocks(lines: Iterable[str]) -> Iterator[Iterator[tuple[int, str]]]:
-    """The numbered lines of each sentence. Files that were joined can have a byte-order mark on any line."""
-    numbered = enumerate((line.rstrip("\r\n").removeprefix("\ufeff") for line in lines), 1)
+    """The numbered lines of each sentence."""
+    numbered = enumerate(map(bare, lines), 1)
     return (block for filled, block in groupby(numbered, lambda line: bool(line[1].strip())) if filled)
 
 
@@ -80,24 +84,25 @@ class _SentenceReader:
         for name, column in zip(_COLUMNS, columns, strict=True):
             if not column.strip():
                 raise self.fail(f"the {name} column is empty. Write _ for no value.")
-        try:
-            row_id = parse_id_value(columns[0])
-        except (ParseException, ValueError):
-            row_id = None
-        match row_id:
-            case int(number):
-                self.read_word(number, columns)
-            case (first, "-", last):
-                if first != self.last_word + 1 or last <= first or self.range_end > self.last_word:
-                    raise self.fail(f"the range {columns[0]} must start at the next word and overlap no other range.")
-                self.range_end = last
-                self.sentence.tokens.append(Token("", 0, 0, [], columns[1:]))
-            case (after, ".", _):
-                if after != self.last_word:
-                    raise self.fail(f"the empty node {columns[0]} must follow word {after}.")
-                self.sentence.empty_nodes.append(EmptyNode(after, line))
-            case _:
-                raise self.fail(f"{columns[0]!r} is not an ID. Expected one like 3, 3-4 or 3.1.")
+        if not (row_id := _ID.fullmatch(columns[0])):
+            raise self.fail(f"{columns[0]!r} is not an ID. Expected one like 3, 3-4 or 3.1.")
+        number = int(row_id[1])
+        if row_id[2] == "-":
+            self.read_range(number, int(row_id[3]), columns)
+        elif row_id[2] == ".":
+            if number != self.last_word:
+                raise self.fail(f"the empty node {columns[0]} must follow word {number}.")
+            self.sentence.empty_nodes.append(EmptyNode(number, line))
+        else:
+            self.read_word(number, columns)
+
+    def read_range(self, first: int, last: int, columns: list[str]) -> None:
+        if last < first:
+            raise self.fail(f"the range {columns[0]} ends before it starts.")
+        if first != self.last_word + 1 or self.range_end > self.last_word:
+            raise self.fail(f"the range {columns[0]} must start at the next word and overlap no other range.")
+        self.range_end = last
+        self.sentence.tokens.append(Token("", 0, 0, [], columns[1:]))
 
     def read_word(self, number: int, columns: list[str]) -> None:
         if number != self.last_word + 1:

@@ -1,11 +1,14 @@
 """Reading users' text files, and writing ours whole or not at all."""
 
-import gzip
+import codecs
 import os
 import shutil
-import zlib
+import signal
+import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import TextIO
 
@@ -13,41 +16,71 @@ import webencodings
 
 from loraparse.errors import LoraparseError
 
-CHUNK_BYTES = 1 << 20
+CHUNK_BYTES = 1 << 16
+
+COMPRESSIONS = {
+    ".gz": "gzip",
+    ".bz2": "bz2",
+    ".xz": "lzma",
+    **dict.fromkeys((".zst", ".zstd"), "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"),
+}
+"""The module that unpacks each suffix."""
+
+UNDECODED = "\udfff"
+"""Stands for bytes that are not valid in the file's encoding. It is half a surrogate pair, which no text holds."""
+
+NUL_BYTES = "has NUL bytes: it is not text, or is UTF-32, or UTF-16 with no byte-order mark"
+
+codecs.register_error("loraparse.mark", lambda error: (UNDECODED, getattr(error, "end", 0)))
 
 
-def decode(data: bytes, name: str, encoding: str = "utf-8", remedy: str = "Save it as UTF-8.") -> str:
-    """The text of a file's bytes. A byte-order mark overrides `encoding`; line ends stay as they are."""
-    return "".join(decode_stream([data], name, encoding, remedy))
-
-
-def decode_stream(chunks: Iterable[bytes], name: str, encoding: str, remedy: str) -> Iterator[str]:
-    """`decode`, a chunk at a time."""
-    check_encoding(encoding)
-    line = 1
+def find_encoding(name: str) -> webencodings.Encoding:
+    """An encoding by its name on the web or in Python. As in browsers, Latin-1 means Windows-1252."""
     try:
-        for text in webencodings.iter_decode(chunks, encoding, errors="strict")[0]:
-            if "\0" in text:
-                cause = "it is not text, or is UTF-16 with no byte-order mark"
-                raise LoraparseError(f"{name} has NUL bytes: {cause}. {remedy}")
-            line += text.count("\n")
-            yield text
-    except UnicodeDecodeError as error:
-        line += error.object.count(b"\n", 0, error.start)
-        raise LoraparseError(f"{name} is not {error.encoding} text (see line {line}). {remedy}") from None
+        "a".encode(name)  # refuses codecs that are not for text, such as base64
+        codec = codecs.lookup(name)
+    except (LookupError, ValueError):
+        codec = None
+    found = webencodings.lookup(name) or (codec and webencodings.lookup(codec.name))
+    if found and found.name != "replacement":
+        return found
+    if codec:
+        return webencodings.Encoding(codec.name, codec)
+    raise LoraparseError(f"Unknown encoding {name!r}. Try utf-8, utf-16, latin-1, windows-1251 or shift_jis.")
 
 
-def check_encoding(encoding: str) -> None:
-    if webencodings.lookup(encoding) is None:
-        raise LoraparseError(f"Unknown encoding {encoding!r}. Try utf-8, utf-16, latin1, windows-1251 or shift_jis.")
+def decode_stream(chunks: Iterable[bytes], encoding: str = "utf-8") -> tuple[Iterator[str], str]:
+    """The text in chunks, with `UNDECODED` for bad bytes, and its encoding. A byte-order mark overrides `encoding`."""
+    text, used = webencodings.iter_decode(chunks, find_encoding(encoding), errors="loraparse.mark")
+    return text, used.name
+
+
+def decode(data: bytes, name: str) -> str:
+    """The text of a file in UTF-8, or in what its byte-order mark says. Line ends stay as they are."""
+    chunks, encoding = decode_stream([data])
+    text = "".join(chunks)
+    if UNDECODED in text:
+        line = text.count("\n", 0, text.index(UNDECODED)) + 1
+        raise LoraparseError(f"{name} is not {encoding} text (see line {line}). Save it as UTF-8.")
+    if "\0" in text:
+        raise LoraparseError(f"{name} {NUL_BYTES}. Save it as UTF-8.")
+    return text
+
+
+def content_suffix(path: Path) -> str:
+    """The suffix in lower case, or the one before it if the file is compressed."""
+    return (path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path).suffix.lower()
 
 
 def read_chunks(path: Path) -> Iterator[bytes]:
-    """A file's content, unpacked if its name ends in `.gz`."""
+    """A file's content, unpacked if its suffix says so. What comes before a damaged place is still given."""
+    module = COMPRESSIONS.get(path.suffix.lower())
+    opener = import_module(module).open if module else open
     try:
-        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
-            yield from iter(lambda: file.read(CHUNK_BYTES), b"")
-    except (OSError, EOFError, zlib.error) as error:
+        with opener(path, "rb") as file:
+            while chunk := file.read1(CHUNK_BYTES):
+                yield chunk
+    except Exception as error:  # each compression has an error class of its own
         raise LoraparseError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
 
 
@@ -72,11 +105,27 @@ def write_whole(path: Path, final: Callable[[], Path] | None = None) -> Iterator
     if not target.parent.is_dir():
         raise LoraparseError(f"Cannot write {path}: the folder {target.parent} does not exist.")
     partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
+    with _unwinding_on_signals():
+        try:
+            with partial.open("w", encoding="utf-8", newline="\n") as stream:
+                if target.exists():
+                    shutil.copymode(target, partial)
+                yield stream
+            partial.replace(final().resolve() if final else target)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def _unwinding_on_signals() -> Iterator[None]:
+    """Let `finally` blocks run when a signal would end the process at once. A program's own handlers are left alone."""
+    is_main = threading.current_thread() is threading.main_thread()
+    fatal = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if is_main and hasattr(signal, name)]
+    unhandled = [number for number in fatal if signal.getsignal(number) == signal.SIG_DFL]
+    for number in unhandled:
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
     try:
-        with partial.open("w", encoding="utf-8", newline="\n") as stream:
-            if target.exists():
-                shutil.copymode(target, partial)
-            yield stream
-        partial.replace(final().resolve() if final else target)
+        yield
     finally:
-        partial.unlink(missing_ok=True)
+        for number in unhandled:
+            signal.signal(number, signal.SIG_DFL)

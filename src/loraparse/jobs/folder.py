@@ -4,6 +4,7 @@ Output is appended to a hidden file, which becomes the next numbered one when it
 changes only after what it describes is on disk, and whatever lies beyond that is cut off on resuming.
 """
 
+import hashlib
 import os
 import time
 from collections.abc import Iterator
@@ -30,6 +31,10 @@ class _State(BaseModel):
     size: int = 0
     closed: bool = False
     """Whether that file takes no more, and is to get its final name."""
+    last_size: int = 0
+    """Of the last document's output."""
+    published: dict[int, int] = {}
+    """The size of each file that has its final name."""
 
 
 class OutputFolder:
@@ -53,23 +58,55 @@ class OutputFolder:
     def _open_file(self) -> Path:
         return self._path / f".part-{self._state.file:05}.partial"
 
+    def _final_name(self, number: int) -> Path:
+        return self._path / f"part-{number:05}{self._suffix}"
+
     def _resume(self, settings: dict[str, Any]) -> None:
         try:
             self._state = _State.model_validate_json(read_text(self._path / _STATE))
         except ValidationError:
             raise LoraparseError(f"{self._path / _STATE} is damaged. Give another folder.") from None
-        if changed := [key for key in settings if settings[key] != self._state.settings.get(key)]:
+        state = self._state
+        state.settings = settings | state.settings  # a folder from an earlier release lacks the newer settings
+        if changed := [key for key in settings if settings[key] != state.settings[key]]:
             raise LoraparseError(
                 f"{self._path} holds a job that differs in {', '.join(changed)}. Run it as before, or give another "
                 "folder."
             )
-        if self._state.closed:
+        for number in range(1, state.file):
+            self._check_published(number, state.published.get(number))
+        if state.closed:
+            if not self._open_file.exists():
+                self._check_published(state.file, state.size)
             self._publish()
-        elif self._state.size > (self._open_file.stat().st_size if self._open_file.exists() else 0):
+            return
+        self._reopen()
+        if state.size > (self._open_file.stat().st_size if self._open_file.exists() else 0):
             raise LoraparseError(f"{self._open_file} has lost output since the job stopped. Give another folder.")
+
+    def _check_published(self, number: int, size: int | None) -> None:
+        path = self._final_name(number)
+        if not path.is_file() or size not in (None, path.stat().st_size):
+            fault = "has been changed" if path.exists() else "is missing"
+            raise LoraparseError(f"{path}, which this job wrote, {fault}. Put it back, or give another folder.")
+
+    def take_back_last(self, before: Mark) -> None:
+        """Forget the last document, which has grown. If its file has its final name, it is hidden again."""
+        state = self._state
+        if state.last_size and not state.size:
+            state.file -= 1
+            state.size = state.published.pop(state.file)
+        state.done, state.size, state.last_size = before, state.size - state.last_size, 0
+        self._record()
+        self._reopen()
+
+    def _reopen(self) -> None:
+        if (published := self._final_name(self._state.file)).exists() and not self._open_file.exists():
+            published.rename(self._open_file)
 
     def add(self, text: str, mark: Mark) -> None:
         self._waiting.append(text.encode())
+        self._state.last_size = len(self._waiting[-1])
         self._state.done = mark
         if time.monotonic() - self._saved_at >= _SAVE_SECONDS:
             self.save()
@@ -91,7 +128,8 @@ class OutputFolder:
     def _publish(self) -> None:
         state = self._state
         if self._open_file.exists():
-            self._open_file.rename(self._path / f"part-{state.file:05}{self._suffix}")
+            self._open_file.rename(self._final_name(state.file))
+        state.published[state.file] = state.size
         state.file, state.size, state.closed = state.file + 1, 0, False
         self._record()
 
@@ -111,3 +149,16 @@ def open_folder(path: Path, suffix: str, settings: dict[str, Any]) -> Iterator[O
             folder.save(last=True)
     except Timeout:
         raise LoraparseError(f"Another job is writing to {path}.") from None
+
+
+def describe_models(*models: tuple[str | None, Path]) -> dict[str, str]:
+    """Settings that tell models apart, also after more training. Each is given by the user's name and its folder."""
+    manifests, contents = hashlib.sha256(), hashlib.sha256()
+    for name, folder in models:
+        described = [path for path in sorted(folder.glob("*.json")) if path.name != "scores.json"]
+        is_repository = name is not None and "/" in name and not Path(name).exists()
+        manifests.update(str(name).encode() if is_repository else b"".join(map(Path.read_bytes, described)))
+        for path in [*described, *sorted(folder.glob("*.safetensors")), *sorted(folder.glob("*/*.safetensors"))]:
+            with path.open("rb") as file:
+                contents.update(hashlib.file_digest(file, "sha256").digest())
+    return {"model": manifests.hexdigest(), "weights": contents.hexdigest()}

@@ -1,100 +1,127 @@
-"""The input formats. Each turns a stream of lines into documents, and into a problem for each record that is bad."""
+"""The input formats. Each turns an opened input into documents, and into a problem for each record that is bad."""
 
-import io
 import json
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
-from itertools import count
+from itertools import count, groupby
 from typing import Any, NamedTuple, TypeAlias
 
-from loraparse.corpus.conllu import blocks, read_sentence
+from loraparse.corpus.conllu import bare, read_sentence
 from loraparse.corpus.document import Document, Part, Sentence
 from loraparse.corpus.given import mark_lines, mark_tokens
 from loraparse.corpus.spacing import restore_text
-from loraparse.corpus.text import MAX_CHARACTERS, check_length, visible
+from loraparse.corpus.text import check_length
 from loraparse.errors import ConlluError, LoraparseError
+from loraparse.jobs.inputs import InputFile, InputKind, InputString, InputText
+from loraparse.jobs.lines import Line, Problem, read_fragments, read_lines, split_lines
+from loraparse.jobs.parts import OVERRUN, PART_CHARACTERS, Cutter, Stretch
+from loraparse.jobs.records import FieldNames, InputRecord, list_names, read_json, read_jsonl
+from loraparse.jobs.tables import read_table
 
-PART_CHARACTERS = 20_000
+Reading: TypeAlias = Iterator[Document | Problem]
+RecordReader: TypeAlias = Callable[[InputText, FieldNames], Iterator[InputRecord | Problem]]
 
-Record: TypeAlias = Document | LoraparseError
-
-
-class Source(NamedTuple):
-    name: str
-    text: Iterable[str]
-    """In chunks of any size."""
-    id: str | None = None
-    """The id of its document, if the format gives none."""
+_LOOKAHEAD_RECORDS, _LOOKAHEAD_CHARACTERS = 1_000, 1_000_000
 
 
 @dataclass(kw_only=True)
 class Reader:
-    kind: str = "text"
-    text_field: str = "text"
-    id_field: str = "id"
+    """Reads one job's inputs."""
+
+    names: FieldNames = field(default_factory=FieldNames)
     part_characters: int = PART_CHARACTERS
-    """A longer file is cut into parts of about this size, where a paragraph or a given sentence ends."""
+    """A longer file is cut into parts of about this size."""
+    whole_records: bool = False
+    """Whether even a very long record stays one document."""
 
-    def __call__(self, sources: Iterable[Source]) -> Iterator[Record]:
+    def __post_init__(self) -> None:
         self._numbers = count(1)
-        for source in sources:
+        self._unseen = self.names.required
+        self._first_fields: list[str] | None = None
+
+    def __call__(self, inputs: Iterable[InputFile | InputString]) -> Reading:
+        """A field that no record has is refused before any work if the input is short, and else reported at its end."""
+        items = self._read(inputs)
+        held: list[Document | Problem] = []
+        size = 0
+        for item in items:
+            held.append(item)
+            size += len(item.text) if isinstance(item, Document) else 0
+            if not self._missing_field() or len(held) >= _LOOKAHEAD_RECORDS or size >= _LOOKAHEAD_CHARACTERS:
+                break
+        else:
+            if message := self._missing_field():
+                raise LoraparseError(message)
+        yield from held
+        yield from items
+        if message := self._missing_field():
+            yield Problem(message, "nothing")
+
+    def _missing_field(self) -> str | None:
+        if self._first_fields is None or not self._unseen:
+            return None
+        option, name = next(iter(self._unseen.items()))
+        return f"No record has the field {name!r}. Choose with {option} from: {list_names(self._first_fields)}."
+
+    def _read(self, inputs: Iterable[InputFile | InputString]) -> Reading:
+        for each in inputs:
             try:
-                yield from INPUTS[self.kind](self, source)
-            except LoraparseError as error:  # the rest of this file cannot be read, but the next one may be
-                yield error
+                yield from INPUTS[each.kind].read(self, each.open())
+            except LoraparseError as error:  # this file cannot be read, but the next one may be
+                yield Problem(str(error), "file")
 
-    def plain(self, source: Source, mark: Callable[[Document], None] | None = None) -> Iterator[Record]:
-        lines: list[str] = []
-        size = offset = 0
-        started = blank = False
-        opens = True
+    def _part(self, stretch: Stretch, name: str | int | None) -> Document:
+        return Document(stretch.text, id=name, part=Part(next(self._numbers), stretch.offset, stretch.starts_paragraph))
 
-        def part() -> Document:
-            document = Document("".join(lines), id=source.id, part=Part(next(self._numbers), offset, opens))
-            if mark:
-                mark(document)
-            return document
+    def text(self, source: InputText) -> Reading:
+        for stretch in Cutter(source.name, self.part_characters)(read_fragments(source)):
+            yield stretch if isinstance(stretch, Problem) else self._part(stretch, source.id)
 
-        for number, line in enumerate(split_lines(source), 1):
-            filled = bool(visible(line))
-            if filled and started and (blank or mark) and size + len(line) > self.part_characters:
-                yield part()
-                lines, size, offset, opens = [], 0, offset + size, blank
-            lines.append(line)
-            size, started, blank = size + len(line), started or filled, not filled
-            if size > MAX_CHARACTERS:
-                raise LoraparseError(
-                    f"{source.name}, line {number}: a paragraph has over {MAX_CHARACTERS:,} characters, which is the "
-                    "limit. Put blank lines between paragraphs, or use --input lines if each line is a sentence."
-                )
-        yield part()
+    def sentences(self, source: InputText, mark: Callable[[Document], None]) -> Reading:
+        for stretch in Cutter(source.name, self.part_characters, at_any_line=True)(read_lines(source)):
+            if isinstance(stretch, Problem):
+                yield stretch
+            else:
+                mark(document := self._part(stretch, source.id))
+                yield document
 
-    def jsonl(self, source: Source) -> Iterator[Record]:
-        for number, line in enumerate(split_lines(source), 1):
-            if line.strip():
-                try:
-                    yield self._record(line, f"{source.id}:{number}" if source.id else number)
-                except LoraparseError as error:
-                    yield LoraparseError(f"{source.name}, line {number}: {error}")
+    def records(self, source: InputText, read: RecordReader) -> Reading:
+        for record in read(source, self.names):
+            if isinstance(record, Problem):
+                yield record
+                continue
+            try:
+                yield from self._record(record, source)
+            except LoraparseError as error:
+                yield Problem(f"{record.place}: {error}")
 
-    def _record(self, line: str, place: str | int) -> Document:
-        try:
-            record: Any = json.loads(line.removeprefix("\ufeff"))
-        except (ValueError, RecursionError) as error:
-            cause = getattr(error, "msg", "too large or too deep")
-            raise LoraparseError(f"not JSON ({cause}). JSON Lines has one whole object on each line.") from None
-        if not isinstance(record, dict):
-            raise LoraparseError(f'expected an object, such as {{"{self.text_field}": "..."}}.')
-        if not isinstance(text := record.get(self.text_field), str):
-            found = ", ".join(key[:40] for key in list(record)[:10])
-            raise LoraparseError(f"no string in the field {self.text_field!r}. Choose with --text-field from: {found}.")
+    def _record(self, record: InputRecord, source: InputText) -> Reading:
+        fields = record.fields
+        if not isinstance(fields, dict):
+            raise LoraparseError(f'expected an object, such as {{"{self.names.text}": "..."}}.')
+        if self._unseen:
+            self._first_fields = self._first_fields or list(fields)
+            self._unseen = {option: name for option, name in self._unseen.items() if name not in fields}
+        text = "" if fields.get(self.names.text, "") is None else fields.get(self.names.text)
+        if type(text) is not str:
+            choice = f"Choose with --text-field from: {list_names(fields)}."
+            raise LoraparseError(f"no string in the field {self.names.text!r}. {choice}")
         check_length(text)
-        name = place if record.get(self.id_field) is None else record[self.id_field]
-        name = name if type(name) in (str, int) else json.dumps(name, ensure_ascii=False)
-        return Document(text, id=name, part=Part(next(self._numbers)))
+        name = _as_id(fields.get(self.names.id or "id"))
+        if name is None:
+            name = f"{source.id}:{record.number}" if source.id else record.number
+        for stretch in self._cut(text, record.place):
+            yield stretch if isinstance(stretch, Problem) else self._part(stretch, name)
 
-    def conllu(self, source: Source) -> Iterator[Record]:
+    def _cut(self, text: str, place: str) -> Iterable[Stretch | Problem]:
+        if self.whole_records or len(text) <= self.part_characters + OVERRUN:
+            return [Stretch(text, 0, True)]
+        lines = (Line(number, line, len(line)) for number, line in enumerate(split_lines([text]), 1))
+        return Cutter(place, self.part_characters)(lines)
+
+    def conllu(self, source: InputText) -> Reading:
         sentences: list[Sentence] = []
         size, name = 0, source.id
 
@@ -103,13 +130,11 @@ class Reader:
             document.id, document.part = name, Part(next(self._numbers))
             return document
 
-        for block in blocks(split_lines(source)):
-            try:
-                sentence = read_sentence(block, source.name)
-            except ConlluError as error:
-                yield error
+        for sentence in _read_sentences(source):
+            if isinstance(sentence, Problem):
+                yield sentence
                 continue
-            new = any(comment[1:].split()[:1] == ["newdoc"] for comment in sentence.comments)
+            new = starts_document(sentence)
             if sentences and (new or size > self.part_characters):
                 yield part()
                 sentences, size = [], 0
@@ -121,26 +146,67 @@ class Reader:
             yield part()
 
 
-INPUTS: dict[str, Callable[[Reader, Source], Iterator[Record]]] = {
-    "text": Reader.plain,
-    "lines": partial(Reader.plain, mark=mark_lines),
-    "tokens": partial(Reader.plain, mark=mark_tokens),
-    "jsonl": Reader.jsonl,
-    "conllu": Reader.conllu,
+class InputFormat(NamedTuple):
+    read: Callable[[Reader, InputText], Reading]
+    options: tuple[str, ...] = ()
+    """Those that apply to it, of the options that apply only to some formats."""
+
+
+_RECORD_OPTIONS = ("--text-field", "--id-field", "--language-field", "--line-breaks")
+
+INPUTS: dict[InputKind, InputFormat] = {
+    "text": InputFormat(Reader.text, ("--line-breaks",)),
+    "lines": InputFormat(partial(Reader.sentences, mark=mark_lines)),
+    "tokens": InputFormat(partial(Reader.sentences, mark=mark_tokens)),
+    "csv": InputFormat(partial(Reader.records, read=read_table), _RECORD_OPTIONS),
+    "tsv": InputFormat(partial(Reader.records, read=read_table), _RECORD_OPTIONS),
+    "jsonl": InputFormat(partial(Reader.records, read=read_jsonl), _RECORD_OPTIONS),
+    "json": InputFormat(partial(Reader.records, read=read_json), _RECORD_OPTIONS),
+    "conllu": InputFormat(Reader.conllu),
 }
 
 
-def split_lines(source: Source) -> Iterator[str]:
-    """The lines, each with its own line end."""
-    last, number = "", 1
-    for chunk in source.text:
-        *whole, last = io.StringIO(last + chunk, newline="").readlines() or [""]
-        yield from whole
-        number += len(whole)
-        if len(last) > MAX_CHARACTERS:
+def check_options(inputs: Iterable[InputFile | InputString], given: Iterable[str]) -> None:
+    """Refuse an option that applies to none of the inputs."""
+    kinds = sorted({each.kind for each in inputs})
+    for option in given:
+        if not any(option in INPUTS[kind].options for kind in kinds):
+            fitting = ", ".join(kind for kind, form in INPUTS.items() if option in form.options)
             raise LoraparseError(
-                f"{source.name}, line {number}: the line has over {MAX_CHARACTERS:,} characters, which is the limit. "
-                "Split it into several."
+                f"{option} applies to {fitting}, and the input is read as {' and '.join(kinds)}. Leave it out, or "
+                "say with --input what the input is."
             )
-    if last:
-        yield last
+
+
+def starts_document(sentence: Sentence) -> bool:
+    return any(comment[1:].split()[:1] == ["newdoc"] for comment in sentence.comments)
+
+
+def _as_id(value: Any) -> str | int | None:
+    if value is None or type(value) is int:
+        return value
+    return str(value) if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _read_sentences(source: InputText) -> Iterator[Sentence | Problem]:
+    """A line that cannot be read costs its sentence."""
+    for filled, block in groupby(read_lines(source), lambda line: bool(line.problem or bare(line.text).strip())):
+        if filled:
+            yield _read_block(block, source.name)
+
+
+def _read_block(block: Iterator[Line], name: str) -> Sentence | Problem:
+    problem: Problem | None = None
+
+    def rows() -> Iterator[tuple[int, str]]:
+        nonlocal problem
+        for line in block:
+            problem = line.problem or problem
+            yield line.number, bare(line.text)
+
+    try:
+        sentence = read_sentence(rows(), name)
+    except ConlluError as error:
+        deque(rows(), maxlen=0)  # the file may break off further down, which matters more
+        return problem or Problem(str(error))
+    return problem or sentence
