@@ -1,0 +1,52 @@
+"""A pipeline without a model, for tests of what is read and written. Run as a script, it is the command line."""
+
+import re
+from copy import deepcopy
+
+from loraparse import Pipeline, Sentence, Word
+from loraparse.corpus.document import make_token
+from loraparse.corpus.spacing import make_valid, record_spacing
+
+
+class StubPipeline:
+    """Ends a sentence at a blank line, and at a full stop but that of "Dr.". Every word hangs from the first."""
+
+    def __init__(self):
+        self.options = []
+
+    def parse_many(self, documents, **options):
+        self.options.append(options)
+        for document in map(deepcopy, documents):
+            if document.sentences:
+                make_valid(document)
+            else:
+                document.sentences = list(_sentences(document.text))
+                record_spacing(document)
+            for word in (word for sentence in document.sentences for word in sentence.words):
+                word.upos, word.head, word.deprel = ("X", 0, "root") if word.id == 1 else ("X", 1, "dep")
+            yield document
+
+
+def _sentences(text):
+    tokens = []
+    for match in re.finditer(r"([^\s。]+。?|。)(\s*)", text):
+        form, gap = match.groups()
+        tokens.append(make_token(form, match.start(), [Word(len(tokens) + 1, form)]))
+        if (form[-1] in ".。" and form != "Dr.") or gap.count("\n") > 1 or match.end() == len(text):
+            start, end = tokens[0].start_char, tokens[-1].end_char
+            yield Sentence(text[start:end], start, end, tokens)
+            tokens = []
+
+
+def install(monkeypatch, folder):
+    stub = StubPipeline()
+    monkeypatch.setattr(Pipeline, "load", lambda *_, **__: stub)
+    monkeypatch.chdir(folder)
+    return stub
+
+
+if __name__ == "__main__":
+    from loraparse.cli import main
+
+    Pipeline.load = lambda *_, **__: StubPipeline()
+    main()
