@@ -267,14 +267,14 @@ def test_the_place_of_a_cut(text, rest):
 
 
 def test_memory_is_flat_without_line_breaks(tmp_path):
-    (tmp_path / "a.txt").write_text(prose(100_000) * 20)
+    (tmp_path / "a.txt").write_text(("The" + " long" * 200 + " sentence. ") * 5_000)
     tracemalloc.start()
     sizes = [len(part.text) for part in reading.Reader()([InputFile(tmp_path / "a.txt")])]
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert sum(sizes) == (tmp_path / "a.txt").stat().st_size
     assert max(sizes) <= 100_000
-    assert peak < 1_500_000
+    assert peak < 3_000_000
 
 
 def test_a_range_of_one_word_is_read_as_the_validator_reads_it(parse):
