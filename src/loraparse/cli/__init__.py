@@ -9,13 +9,14 @@ from typing import Annotated
 
 import typer
 
-from loraparse.cli import baseline, compare, constituency, experiment, merge, parse, score, train, treebank
+from loraparse.cli import baseline, compare, constituency, experiment, merge, parse, score, serve, train, treebank
 from loraparse.cli.terminal import LogHandler, printable
 from loraparse.errors import LoraparseError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
     parse.parse,
+    serve.serve,
     score.score,
     score.evaluate,
     compare.compare,

@@ -25,6 +25,14 @@ class _Arc(NamedTuple):
     style: str
 
 
+class _Column(NamedTuple):
+    word: Word
+    shown: str
+    centre: float
+    lemma: str
+    features: list[str]
+
+
 def _is_right_to_left(text: str) -> bool:
     classes = [unicodedata.bidirectional(character) for character in text]
     return classes.count("R") + classes.count("AL") > classes.count("L")
@@ -34,12 +42,22 @@ def _shown(text: str) -> str:
     return text if len(text) <= _LONGEST_SHOWN else f"{text[: _LONGEST_SHOWN - 1]}…"
 
 
-def diagram(sentence: Sentence, wrong: Container[int] = ()) -> dict[str, Any]:
-    """The geometry of one sentence's drawing. `wrong` holds the ids of words to mark as errors."""
+def _width(word: Word, lemma: str, features: list[str]) -> int:
+    below = [7 * cell_len(lemma) + 18, *(6 * cell_len(feature) + 10 for feature in features)]
+    return max(9 * cell_len(_shown(word.text)) + 18, 7 * len(word.deprel or "") + 22, 60, *below)
+
+
+def diagram(sentence: Sentence, wrong: Container[int] = (), *, morphology: bool = False) -> dict[str, Any]:
+    """The geometry of one sentence's drawing.
+
+    `wrong` holds the ids of words to mark as errors. `morphology` writes each word's lemma and features below it.
+    """
     words, levels = sentence.words, arc_levels(sentence.words)
     text = join_forms(sentence.tokens)
     backwards = _is_right_to_left(text)
-    widths = [max(9 * cell_len(_shown(w.text)) + 18, 7 * len(w.deprel or "") + 22, 60) for w in words]
+    lemmas = [_shown(word.lemma) if morphology and word.lemma else "" for word in words]
+    features = [list(map(_shown, word.feats.split("|"))) if morphology and word.feats else [] for word in words]
+    widths = list(map(_width, words, lemmas, features))
     centres = [end - width / 2 for end, width in zip(accumulate(widths), widths, strict=True)]
     if backwards:
         centres = [sum(widths) - centre for centre in centres]
@@ -61,7 +79,9 @@ def diagram(sentence: Sentence, wrong: Container[int] = ()) -> dict[str, Any]:
         "text": text,
         "language": sentence.language,
         "direction": "rtl" if backwards else "ltr",
-        "words": [(word, _shown(word.text), centre) for word, centre in zip(words, centres, strict=True)],
+        "words": list(map(_Column, words, (_shown(word.text) for word in words), centres, lemmas, features)),
+        "has_lemmas": any(lemmas),
+        "most_features": max(map(len, features)),
         "arcs": arcs,
         "multiword": multiword,
         "width": sum(widths),
@@ -70,7 +90,7 @@ def diagram(sentence: Sentence, wrong: Container[int] = ()) -> dict[str, Any]:
 
 
 def _figures(sentences: Sequence[Sentence]) -> str:
-    return "".join(_macros().figure(diagram(sentence)) for sentence in sentences if sentence.tokens)
+    return "".join(_macros().figure(diagram(sentence, morphology=True)) for sentence in sentences if sentence.tokens)
 
 
 def _macros() -> Any:
