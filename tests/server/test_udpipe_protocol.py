@@ -182,7 +182,7 @@ def test_empty_data_has_an_empty_result(client):
         ("data=a&tokenizer&output=conllu=v1", "option 'v1' is not supported"),
         ("data=a&tokenizer&output=matxin", "needs trees"),
         ("data=Plain+text&parser", "add the parameter `tokenizer`"),
-        ("data=th%E9&tokenizer", "Send it as UTF-8"),
+        ("data=th%E9&tokenizer", "is not utf-8 text"),
         ("data=" + "a&" * 200, "over 100 parameters"),
     ],
 )

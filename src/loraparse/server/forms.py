@@ -14,7 +14,6 @@ from loraparse.errors import LoraparseError
 
 _MOST_FIELDS = 100
 _FORM, _MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data"
-_REMEDY = "Send it as UTF-8."
 
 
 async def read_parameters(request: Request) -> dict[str, str]:
@@ -64,4 +63,4 @@ def _read_multipart(body: bytes, boundary: bytes | None) -> dict[str, str]:
 
 
 def _text(name: str, value: bytes) -> str:
-    return decode(value, f"The parameter {name[:40]!r}", remedy=_REMEDY)
+    return decode(value, f"The parameter {name[:40]!r}")
