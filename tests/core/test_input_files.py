@@ -255,6 +255,7 @@ def test_a_paragraph_without_end_is_cut_between_sentences(parse, layout):
     [
         ("See Mr. Lee at 5 p.m. on Monday, e.g. here. Then it stopped. We left", "We left"),
         ("It stopped. We left the\nharbour together.\nIt rained", "It rained"),
+        ("ask tp. HCM now . we left", "we left"),
         ("ask Dr. Lee\nno stop here", "no stop here"),
         ("no\u00a0stop here", "here"),
         ("กินข้าว", "ว"),

@@ -21,6 +21,7 @@ _SENTENCE_END = regex.compile(
     rf"(?=[^\s\p{{M}}\p{{Cf}}\p{{STerm}}\p{{Pe}}\p{{Pf}},;:、と])"
 )
 _WORD_BEFORE = regex.compile(r"(?r)(?<=\s)[\p{Ll}\p{Lo}\p{M}]+")
+_DETACHED = regex.compile(r"(?<=\p{L}\s)")  # as in text that is already tokenized
 _PLAIN_WORD = 7  # letters: an abbreviation in lower case is hardly ever so long
 _LAST_RESORTS = [
     regex.compile(rf"(?<=[^\s\xad-])[ \t]*+[\r\n]{_GAP}*+{_NEXT}"),
@@ -55,9 +56,10 @@ def _sureness(end: regex.Match[str]) -> tuple[bool, bool, bool, int]:
     text = end.string
     word = _WORD_BEFORE.match(text, max(0, end.start() - 40), end.start())
     letters = min(len(word[0]), _PLAIN_WORD) if word else 0
-    if end["wide"] or end["stop"] not in ".!?":
+    stands_apart = _DETACHED.match(text, end.start())
+    if end["wide"] or end["stop"] not in ".!?" or stands_apart:
         letters = _PLAIN_WORD
-    opens = not text[end.end()].islower()
+    opens = text[end.end()].isalpha() and not text[end.end()].islower()
     ends_line = "\n" in end[0] or "\r" in end[0]  # a cut inside a wrapped line would leave one that looks unwrapped
     return letters > 3 or (letters > 1 and opens), opens, ends_line and letters > 3, letters
 
