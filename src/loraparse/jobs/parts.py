@@ -22,7 +22,7 @@ _SENTENCE_END = regex.compile(
 )
 _WORD_BEFORE = regex.compile(r"(?r)(?<=\s)[\p{Ll}\p{Lo}\p{M}]+")
 _DETACHED = regex.compile(r"(?<=\p{L}\s)")  # as in text that is already tokenized
-_PLAIN_WORD = 7  # letters: an abbreviation in lower case is hardly ever so long
+_SHORT_WORD, _PLAIN_WORD = 3, 7  # letters: most abbreviations are short, and hardly any is as long as a plain word
 _LAST_RESORTS = [
     regex.compile(rf"(?<=[^\s\xad-])[ \t]*+[\r\n]{_GAP}*+{_NEXT}"),
     regex.compile(rf"(?<=\S){_GAP}++{_NEXT}"),
@@ -38,6 +38,15 @@ class Stretch(NamedTuple):
     starts_paragraph: bool
 
 
+class _Sureness(NamedTuple):
+    """The signs that a sentence ends, with the weightiest first."""
+
+    after_long_word: bool
+    before_capital: bool
+    ends_line: bool
+    letters: int
+
+
 def find_cut(text: str, start: int, end: int) -> int | None:
     """The best place for a cut in `text[start:end]`.
 
@@ -45,13 +54,13 @@ def find_cut(text: str, start: int, end: int) -> int | None:
     spaces. There is none inside one long token.
     """
     best = max(_SENTENCE_END.finditer(text, start, end), key=_sureness, default=None)
-    if best and _sureness(best)[0]:
+    if best and ((sureness := _sureness(best)).after_long_word or sureness.before_capital):
         return best.end()
     found = (pattern.search(text, start, end) for pattern in _LAST_RESORTS)
     return next((match.end() for match in found if match), None)
 
 
-def _sureness(end: regex.Match[str]) -> tuple[bool, bool, bool, int]:
+def _sureness(end: regex.Match[str]) -> _Sureness:
     """How surely a sentence ends here. A full stop after a short or capitalized word may be an abbreviation's."""
     text = end.string
     word = _WORD_BEFORE.match(text, max(0, end.start() - 40), end.start())
@@ -61,7 +70,7 @@ def _sureness(end: regex.Match[str]) -> tuple[bool, bool, bool, int]:
         letters = _PLAIN_WORD
     opens = text[end.end()].isalpha() and not text[end.end()].islower()
     ends_line = "\n" in end[0] or "\r" in end[0]  # a cut inside a wrapped line would leave one that looks unwrapped
-    return letters > 3 or (letters > 1 and opens), opens, ends_line and letters > 3, letters
+    return _Sureness(letters > _SHORT_WORD, opens and letters > 1, ends_line and letters > _SHORT_WORD, letters)
 
 
 class Cutter:
