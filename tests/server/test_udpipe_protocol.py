@@ -134,6 +134,7 @@ def test_presegmented_text_has_a_sentence_on_each_line(client):
 def test_given_tokens_are_kept(client, name, data):
     conllu = result(client, data, input=name, tagger="", parser="")
     assert forms(conllu) == [["in", "New York"], ["du.", "!"]]
+    assert conllu.count("# newpar") == 2
     assert {row[9] for row in rows(conllu)} == {"_"}
     assert violations(conllu) == []
 
@@ -161,7 +162,7 @@ def test_a_space_in_a_word_is_a_no_break_space_in_horizontal_output(client):
 def test_matxin_nests_the_tree_and_escapes_the_words(client):
     xml = result(client, 'see <a> "&"', input="horizontal", parser="", output="matxin")
     root = ElementTree.fromstring(xml).find("SENTENCE/NODE")
-    assert root.attrib == {"ord": "1", "alloc": "0", "form": "see", "lem": "", "mi": "", "si": "root"}
+    assert root.attrib == {"ord": "1", "alloc": "0", "form": "see", "lem": "_", "mi": "", "si": "root"}
     assert [node.get("form") for node in root] == ["<a>", '"&"']
     chain = "".join(f"{n}\tw\t_\t_\t_\t_\t{n - 1}\tdep\t_\t_\n" for n in range(1, 2001))
     assert len(list(ElementTree.fromstring(result(client, chain, output="matxin")).iter("NODE"))) == 2000

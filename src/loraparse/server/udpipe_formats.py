@@ -2,15 +2,13 @@
 
 import io
 from collections.abc import Callable, Collection, Iterator, Mapping
-from itertools import groupby
 from typing import Generic, NamedTuple, TypeVar
 from xml.sax.saxutils import escape
 
 from loraparse.corpus.conllu import parse_conllu
 from loraparse.corpus.document import Document, Sentence, Word
-from loraparse.corpus.given import from_tokens, mark_lines, mark_tokens
+from loraparse.corpus.given import mark_lines, mark_tokens
 from loraparse.corpus.spacing import join_forms, restore_text
-from loraparse.corpus.text import visible
 from loraparse.corpus.trees import find_fault
 from loraparse.errors import LoraparseError
 from loraparse.views.escaping import printable
@@ -61,10 +59,10 @@ def _read_horizontal(data: str, _: Collection[str]) -> Document:
     return document
 
 
-def _read_vertical(data: str, _: Collection[str]) -> Document:
-    """A token on each line, up to the first tab."""
-    tokens = (line.strip().partition("\t")[0] for line in io.StringIO(data, newline=""))
-    return from_tokens(list(run) for filled, run in groupby(tokens, lambda token: bool(visible(token))) if filled)
+def _read_vertical(data: str, options: Collection[str]) -> Document:
+    """A token on each line, up to the first tab. A blank line ends a sentence, and a second one a paragraph."""
+    tokens = ("\xa0".join(line.strip().partition("\t")[0].split()) for line in io.StringIO(data, newline=""))
+    return _read_horizontal("".join(f"{token} " if token else "\n" for token in tokens), options)
 
 
 def _sentences(document: Document, paragraphs: bool, write: Callable[[Sentence], str]) -> str:
@@ -122,7 +120,7 @@ def _nodes(sentence: Sentence, number: int) -> Iterator[str]:
 
 
 def _attributes(word: Word) -> str:
-    columns = {"form": word.text, "lem": word.lemma, "mi": word.feats, "si": word.deprel}
+    columns = {"form": word.text, "lem": word.lemma or "_", "mi": word.feats, "si": word.deprel}
     pairs = (f'{name}="{escape(printable(value or ""), _XML_ENTITIES)}"' for name, value in columns.items())
     return f'ord="{word.id}" alloc="0" {" ".join(pairs)}'
 
