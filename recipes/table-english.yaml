@@ -1,7 +1,7 @@
 # loraparse train --recipe table-english
 #
 # The paper's format on a small model, to show that it learns. It is sized for a CPU.
-extends: small
+extends: small-onepass
 format: table
 treebanks:
   - {name: UD_English-EWT, release: "2.16", most_words: 40}

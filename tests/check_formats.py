@@ -11,14 +11,15 @@ import sys
 
 from oracle import lost_answers, rule_coverage
 
+from loraparse.analysis.vocabulary import Vocabulary
 from loraparse.corpus.treebank import Treebank
-from loraparse.models.hub import fetch_base, load_vocabulary
+from loraparse.models.hub import fetch_base
 from loraparse.training.recipe import load_recipe
 
 
 def main(arguments: list[str]) -> None:
     paths = [argument for argument in arguments if argument != "--quick"]
-    vocabulary = load_vocabulary(fetch_base(load_recipe("starter").base_model, weights=False))
+    vocabulary = Vocabulary.load(fetch_base(load_recipe("starter").base_model, weights=False))
     print("treebank\tsentences\tlost\trule coverage")
     for treebank in map(Treebank.at, paths):
         splits = {split: treebank.sentences(split) for split in ("train", "dev", "test") if treebank.files(split)}

@@ -45,7 +45,7 @@ def random_pipeline(random_model):
 def starter():
     from loraparse import Pipeline
 
-    return Pipeline.load(engine="transformers")
+    return Pipeline.load("starter", engine="transformers")
 
 
 @pytest.fixture(scope="session")

@@ -9,13 +9,14 @@ import numpy as np
 import regex
 
 from loraparse.analysis import gold
+from loraparse.analysis.items import Arc
 from loraparse.analysis.spec import FormatName, Limits, TaskName
 from loraparse.analysis.vocabulary import Vocabulary
 from loraparse.corpus.document import Sentence
 from loraparse.engines.protocol import Decoder, Pick
 from loraparse.formats.base import Task
 from loraparse.formats.onepass.base import OnepassTask
-from loraparse.formats.registry import TASKS, make_task, new_spec
+from loraparse.formats.registry import FORMATS, make_task, new_spec
 from loraparse.formats.table.base import TableTask
 
 T = TypeVar("T")
@@ -54,8 +55,8 @@ def read_back(task: Task[Any, T], item: Any, answer: T) -> T | None:
 def _task(
     name: TaskName, format_name: FormatName, pairs: list[tuple[Any, Any]], language: str, vocabulary: Vocabulary
 ) -> Task[Any, Any]:
-    seen = TASKS[format_name][name].seen_labels(pairs)
-    spec = new_spec(name, format_name, vocabulary, Limits(sentence_words=500), [language], seen)
+    seen = FORMATS[format_name].tasks[name].seen_labels(pairs)
+    spec = new_spec(name, format_name, vocabulary, Limits(sentence_words=500), {"": language}, seen)
     return make_task(name, spec, vocabulary)
 
 
@@ -68,13 +69,13 @@ def lost_answers(sentences: Sequence[Sentence], vocabulary: Vocabulary) -> Itera
     pairs: dict[TaskName, list[tuple[Any, Any]]] = {
         "LS": list(gold.Passages(sentences, vocabulary, Limits().passage_tokens).draw(Random(0))),
         "WX": [gold.segments(sentence) for sentence in sentences],
-        "UD": [gold.arcs(sentence) for sentence in sentences],
+        "UD": [(item, [Arc(*arc[:4]) for arc in arcs]) for item, arcs in map(gold.arcs, sentences)],
     }
     for sentence, (line, segments) in zip(sentences, pairs["WX"], strict=True):
         forms = [form for word in sentence.words if (form := _EDGES.sub("", word.text))]
         if forms != [_EDGES.sub("", form) for segment in segments for form in segment.words]:
             yield f"text rules: {line.text}"
-    for format_name in TASKS:
+    for format_name in ("table", "onepass"):
         for name in pairs:
             task = _task(name, format_name, pairs[name], language, vocabulary)
             for item, answer in pairs[name]:

@@ -61,9 +61,9 @@ def make_base(folder, style):
 
 
 def tiny_recipe(base, format_name="onepass", treebanks=TREEBANKS, limits=None, **training):
-    from loraparse.training.recipe import validate
+    from loraparse.training.recipe import Recipe
 
-    return validate(
+    return Recipe.checked(
         {
             "base_model": str(base),
             "format": format_name,

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from loraparse.corpus.document import Document, Sentence
+from loraparse.corpus.annotation import COLUMNS
+from loraparse.corpus.document import Document, Sentence, Word
 from loraparse.corpus.rawtext import as_raw_text
 from loraparse.pipeline import Pipeline
-from loraparse.scoring.metrics import Comparison, Counts
+from loraparse.scoring.metrics import Comparison, Counts, metrics_of
+from loraparse.stages.base import fills
 
 Mode = Literal["raw", "stages"]
 
@@ -31,8 +33,20 @@ def evaluate(pipeline: Pipeline, gold: Sequence[Sentence], mode: Mode = "raw") -
         return comparison
 
     if pipeline.ls:
-        run(pipeline.parse(plain.text, until="LS"), "LANG", "SENT")
+        run(pipeline.parse(plain.text, until="LS"), *metrics_of("LS"))
     if pipeline.wx:
         bare = [Sentence(s.text, s.start_char, s.end_char, comments=list(s.comments)) for s in plain.sentences]
-        run(pipeline.parse(Document(plain.text, bare), until="WX"), "WORD", "XPOS")
-    return counts, run(pipeline.parse(plain), "UPOS", "UAS", "LAS") if pipeline.ud else None
+        run(pipeline.parse(Document(plain.text, bare), until="WX"), *metrics_of("WX", COLUMNS))
+    if not pipeline.ud:
+        return counts, None
+    tags = ["XPOS"] if fills(pipeline.ud, "XPOS") else []  # then those are the ones that users get
+    return counts, run(pipeline.parse(gold_words(gold)), *metrics_of("UD", COLUMNS), *tags)
+
+
+def gold_words(gold: Sequence[Sentence]) -> Document:
+    """The sentences' words, without the answers. UPOS stays for a baseline that reads it; any other model replaces it."""
+    document = as_raw_text(gold)
+    for sentence in document.sentences:
+        for token in sentence.tokens:
+            token.words = [Word(word.id, word.text, word.upos, misc=word.misc) for word in token.words]
+    return document

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 from peft import PeftModel
 from transformers import AutoConfig, AutoModelForCausalLM
 
-from loraparse.engines import network
 from loraparse.engines.batching import by_length
 from loraparse.engines.packed import PACKABLE
 from loraparse.engines.protocol import EngineOptions, Probe, Query, Step
 from loraparse.engines.transformers_engine import TransformersEngine
 from loraparse.models.folder import ModelFolder
+from loraparse.networks import switching
 
 
 def reference(base, adapter):
@@ -95,6 +95,6 @@ def test_batches_keep_to_the_budget_and_waste_little(lengths, budget):
 
 @pytest.mark.parametrize(("width", "copies"), [(2, True), (4, False)])
 def test_a_cpu_keeps_merged_copies_of_the_starter_only_in_bfloat16(monkeypatch, width, copies):
-    monkeypatch.setattr(network, "device_memory", lambda _: 64e9)
-    assert network._copies_fit(3 * 135_000_000 * width, torch.device("cpu")) is copies
-    assert network._copies_fit(3 * 135_000_000 * width, torch.device("cuda"))
+    monkeypatch.setattr(switching, "device_memory", lambda _: 64e9)
+    assert switching.copies_fit(3 * 135_000_000 * width, torch.device("cpu")) is copies
+    assert switching.copies_fit(3 * 135_000_000 * width, torch.device("cuda"))

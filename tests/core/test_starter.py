@@ -4,7 +4,7 @@ import unicodedata
 
 from support import analysis, assert_guarantees
 
-from loraparse.bundled import STARTER
+from loraparse.bundled import MODELS
 from loraparse.models.folder import ModelFolder
 from loraparse.training.recipe import Settings, load_recipe
 
@@ -40,8 +40,8 @@ def test_rewrapping_changes_nothing(starter):
 
 
 def test_it_is_small_free_and_made_by_its_recipes():
-    assert sum(path.stat().st_size for path in STARTER.rglob("*") if path.is_file()) < 40e6
-    manifest = ModelFolder.open().manifest
+    assert sum(path.stat().st_size for path in MODELS["starter"].rglob("*") if path.is_file()) < 40e6
+    manifest = ModelFolder.open("starter").manifest
     for name, entry in manifest.tasks.items():
         recipe = load_recipe("starter-languages" if name == "LS" else "starter")
         assert manifest.base_model == recipe.base_model

@@ -16,7 +16,6 @@ from loraparse import LoraparseError, Pipeline
 from loraparse.baselines import load_parser
 from loraparse.baselines.recipe import BaselineRecipe
 from loraparse.baselines.training import train
-from loraparse.cli.loading import load_pipeline
 from loraparse.corpus.annotation import check_tree
 from loraparse.experiments.comparison import describe
 from loraparse.experiments.mix_grid import MixExperiment
@@ -106,7 +105,7 @@ def test_results_of_other_settings_are_refused(home, launched):
 def test_a_baseline_finds_the_trees_behind_the_language_model(home, launched, tmp_path):
     train(BaselineRecipe().changed({"training": {"max_steps": 30}}).about([str(home / "UD_English-A")]), tmp_path)
     model = str(home / "out/cells/LS+WX+UD.1/model")
-    document = load_pipeline(model, str(tmp_path)).parse("Cats nap. Dogs do not.", language="English")
+    document = Pipeline.load(model, parser=str(tmp_path)).parse("Cats nap. Dogs do not.", language="English")
     alone = Pipeline(ud=load_parser(tmp_path)).parse(document)
     for sentence, again in zip(document.sentences, alone.sentences, strict=True):
         check_tree(sentence, "")
@@ -114,4 +113,4 @@ def test_a_baseline_finds_the_trees_behind_the_language_model(home, launched, tm
         assert {word.xpos for word in sentence.words} <= {"N", "V", "_", None}
     assert describe(model).base_bytes == (home / "base" / "model.safetensors").stat().st_size
     with pytest.raises(LoraparseError, match="language model"):
-        load_pipeline(str(tmp_path), str(tmp_path))
+        Pipeline.load(str(tmp_path), parser=str(tmp_path))

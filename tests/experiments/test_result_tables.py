@@ -8,7 +8,7 @@ from loraparse.experiments.mix_report import MixReport
 from loraparse.experiments.results import Result
 from loraparse.experiments.tables import Table, write_csv
 from loraparse.scoring.metrics import Count
-from loraparse.training.recipe import Grid
+from loraparse.training.recipe import MixGrid
 
 
 def test_groups_pool_words_and_mixes_are_tested_against_the_single_task():
@@ -22,7 +22,9 @@ def test_groups_pool_words_and_mixes_are_tested_against_the_single_task():
         for seed, (a, b) in enumerate(runs)
     }
     cells[Cell("UD", 9)] = {"b": Result(counts={"LAS": Count(10, 10, 10)})}  # not yet scored on a
-    grid = Grid(mixes=list(right), groups={"Not b": ["-b"], "Gone": ["c"]}, reference={"UD": {"Not b": {"LAS": 88.6}}})
+    grid = MixGrid(
+        mixes=list(right), groups={"Not b": ["-b"], "Gone": ["c"]}, reference={"UD": {"Not b": {"LAS": 88.6}}}
+    )
     report = MixReport(grid, ["a", "b"], cells)
     rows = {(record["tasks"], record["treebank"]): record for record in report.records()}
     assert {row for _, row in rows} == {"All treebanks", "Not b", "a", "b"}

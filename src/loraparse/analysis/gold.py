@@ -6,15 +6,17 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from random import Random
 
-from loraparse.analysis.items import Arc, Line, Passage, Segment, Sentences, Words
-from loraparse.analysis.sizes import piece_costs, windows
-from loraparse.analysis.vocabulary import Vocabulary
+from loraparse.analysis.items import Arc, Line, Passage, Segment, Sentences, Variety, Words
+from loraparse.analysis.sizes import Tokenizer, windows
 from loraparse.corpus.annotation import universal
 from loraparse.corpus.document import Sentence
 from loraparse.corpus.languages import UNDETERMINED
 from loraparse.corpus.rawtext import as_raw_text, gap_after
 from loraparse.corpus.spacing import join_forms
 from loraparse.corpus.text import Piece, split_graphemes, split_pieces, to_form
+
+VARIETY = "loraparse_variety"
+"""The comment of a training sentence that LS is to tell from the rest of its language."""
 
 _RUN_ON = 0.15  # the share of paragraph marks to ignore, since users' headings often lack a blank line
 _CROPPED = 0.25  # the share of passages that get a copy with ragged edges, as windows have
@@ -24,6 +26,10 @@ _SPACED = 0.2  # the share of passages in scripts without spaces that get one be
 
 def language_of(sentence: Sentence) -> str:
     return sentence.language or UNDETERMINED
+
+
+def variety_of(sentence: Sentence) -> Variety:
+    return Variety(language_of(sentence), sentence.get(VARIETY) or "")
 
 
 def segments(sentence: Sentence) -> tuple[Line, list[Segment]]:
@@ -40,17 +46,18 @@ def segments(sentence: Sentence) -> tuple[Line, list[Segment]]:
             forms = [word.text for word in token.words] if token.range_row else [placed.text[start:end]]
             xpos = tuple(word.xpos or "_" for word in token.words)
             answer.append(Segment(start, end, tuple(map(to_form, forms)), xpos))
-    return Line(language_of(sentence), placed.text, pieces), answer
+    return Line(language_of(sentence), placed.text, pieces, sentence.get("treebank") or ""), answer
 
 
 def arcs(sentence: Sentence) -> tuple[Words, list[Arc]]:
     """UD's pair."""
     words = sentence.words
-    answer = [
-        Arc(word.upos or "X", word.head or 0, word.deprel or "dep" if word.head else universal(word.deprel or "root"))
-        for word in words
-    ]
-    return Words(language_of(sentence), join_forms(sentence.tokens), [word.text for word in words]), answer
+    answer = []
+    for word in words:
+        relation = word.deprel or "dep" if word.head else universal(word.deprel or "root")
+        answer.append(Arc(word.upos or "X", word.head or 0, relation, 1.0, word.lemma, word.feats, word.xpos))
+    forms, treebank = [word.text for word in words], sentence.get("treebank") or ""
+    return Words(language_of(sentence), join_forms(sentence.tokens), forms, treebank=treebank), answer
 
 
 class Passages:
@@ -61,31 +68,31 @@ class Passages:
     """
 
     def __init__(
-        self, sentences: Sequence[Sentence], vocabulary: Vocabulary, size: int, short: int | None = None
+        self, sentences: Sequence[Sentence], tokenizer: Tokenizer, size: int, short: int | None = None
     ) -> None:
-        self._vocabulary = vocabulary
+        self._tokenizer = tokenizer
         self._size = size
         self._short = short
         split = ((sentence, split_pieces(join_forms(sentence.tokens))) for sentence in sentences)
-        self._sentences = [(s, pieces, sum(piece_costs(vocabulary, pieces))) for s, pieces in split if pieces]
+        self._sentences = [(s, pieces, sum(tokenizer.piece_costs(pieces))) for s, pieces in split if pieces]
         # Marks on nearly every sentence say that the treebank is shuffled, not where its paragraphs were.
         self._marked = sum(sentence.starts_paragraph for sentence in sentences) < 0.8 * len(sentences)
 
     def draw(self, random: Random) -> Iterator[tuple[Passage, Sentences]]:
-        for language, group in groupby(self._sentences, lambda entry: language_of(entry[0])):
+        for variety, group in groupby(self._sentences, lambda entry: variety_of(entry[0])):
             run: list[tuple[Sentence, list[Piece]]] = []
             room = 0.0
             for sentence, pieces, cost in group:
                 new_paragraph = self._marked and sentence.starts_paragraph and random.random() > _RUN_ON
                 if cost > room or new_paragraph or not run:
-                    yield from self._pairs(language, run, random)
+                    yield from self._pairs(variety, run, random)
                     run, room = [], self._size * math.sqrt(random.random())
                 run.append((sentence, pieces))
                 room -= cost
-            yield from self._pairs(language, run, random)
+            yield from self._pairs(variety, run, random)
 
     def _pairs(
-        self, language: str, run: list[tuple[Sentence, list[Piece]]], random: Random
+        self, variety: Variety, run: list[tuple[Sentence, list[Piece]]], random: Random
     ) -> Iterator[tuple[Passage, Sentences]]:
         pieces: list[Piece] = []
         starts = []
@@ -97,7 +104,7 @@ class Passages:
                 first = first._replace(space_before=spaced or merging or bool(gap_after(run[index - 1][0])))
             pieces += [first, *rest]
         size = min(self._short, self._size) if self._short and random.random() > _UNCUT else self._size
-        spans = [window.seen for window in windows(piece_costs(self._vocabulary, pieces), size)]
+        spans = [window.seen for window in windows(self._tokenizer.piece_costs(pieces), size)]
         if spans and random.random() < _CROPPED:
             whole = random.choice(spans)
             # Log-uniform lengths give the few-word passages on which the model must learn to doubt the language.
@@ -106,4 +113,5 @@ class Passages:
             spans.append(range(start, start + length))
         for span in spans:
             inside = [start - span.start for start in starts if start in span[1:]]
-            yield Passage(pieces[span.start : span.stop], [language]), Sentences({language: 0.0}, inside)
+            answer = Sentences({variety.language: 0.0}, inside, variety.treebank)
+            yield Passage(pieces[span.start : span.stop], [variety.language]), answer

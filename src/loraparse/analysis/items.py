@@ -1,7 +1,7 @@
 """What each stage is asked, and what it answers, whatever the format."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from loraparse.corpus.text import Piece
 
@@ -14,13 +14,31 @@ class Passage(NamedTuple):
     """Those to choose among."""
 
 
+class Variety(NamedTuple):
+    """A language, or a written standard of one that has a treebank of its own."""
+
+    language: str
+    treebank: str = ""
+
+
+class Evidence(NamedTuple):
+    """What each piece says of the language. A span's logits are its scores' sum, over the root of their number."""
+
+    varieties: Sequence[Variety]
+    scores: Any
+    """An array [pieces, varieties]."""
+
+
 class Sentences(NamedTuple):
     """LS answers."""
 
     languages: dict[str, float]
-    """Log-probabilities."""
+    """Log-probabilities for the whole passage, unless there is `evidence`."""
     starts: list[int]
     """The pieces, after the first, at which a sentence starts."""
+    treebank: str = ""
+    """In a gold answer, the treebank of a variety that is to be told from the rest of its language."""
+    evidence: Evidence | None = None
 
 
 class Line(NamedTuple):
@@ -30,6 +48,10 @@ class Line(NamedTuple):
     text: str
     """The text that the pieces' offsets index."""
     pieces: Sequence[Piece]
+    treebank: str = ""
+    """Whose conventions to follow, where a model knows several for the language."""
+    tagged: bool = True
+    """Whether tags are wanted. They are not if UD will give them."""
 
 
 class Segment(NamedTuple):
@@ -49,6 +71,8 @@ class Words(NamedTuple):
     forms: Sequence[str]
     tags: Sequence[str | None] = ()
     """The universal tags that came with the input. Only a baseline that was trained on gold tags reads them."""
+    treebank: str = ""
+    """Whose conventions to follow, where a model knows several for the language."""
 
 
 class Arc(NamedTuple):
@@ -58,3 +82,6 @@ class Arc(NamedTuple):
     head: int
     relation: str
     confidence: float = 1.0
+    lemma: str | None = None
+    feats: str | None = None
+    xpos: str | None = None

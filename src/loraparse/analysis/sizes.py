@@ -3,27 +3,22 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from loraparse.analysis.vocabulary import Vocabulary
-from loraparse.corpus.text import Piece, show_word
-
-
-def encode_pieces(vocabulary: Vocabulary, pieces: Sequence[Piece]) -> list[tuple[int, ...]]:
-    """Each piece's tokens. The first gets a leading space, so that a word looks the same wherever it stands."""
-    return [vocabulary.encode(" " * (piece.space_before or not i) + piece.shown) for i, piece in enumerate(pieces)]
+from loraparse.corpus.text import Piece
 
 
-def encode_words(vocabulary: Vocabulary, forms: Sequence[str]) -> list[tuple[int, ...]]:
-    return [vocabulary.encode(" " + show_word(form)) for form in forms]
+class Tokenizer(Protocol):
+    """A base model's tokenizer, as a format uses it."""
 
+    room: int | None
+    """The most tokens of text that fit the model's positions, where that is a limit."""
 
-def piece_costs(vocabulary: Vocabulary, pieces: Sequence[Piece]) -> list[int]:
-    return [len(ids) for ids in encode_pieces(vocabulary, pieces)]
+    def piece_costs(self, pieces: Sequence[Piece]) -> list[int]:
+        """The tokens that each piece takes."""
 
-
-def word_costs(vocabulary: Vocabulary, forms: Sequence[str]) -> list[int]:
-    return [len(ids) for ids in encode_words(vocabulary, forms)]
+    def word_costs(self, forms: Sequence[str]) -> list[int]:
+        """The tokens that each word takes."""
 
 
 class Window(NamedTuple):

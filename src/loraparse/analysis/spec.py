@@ -2,12 +2,14 @@
 
 from typing import Literal
 
+import numpy as np
 from pydantic import Field
 
+from loraparse.corpus import text
 from loraparse.schema import Schema
 
 TaskName = Literal["LS", "WX", "W", "UD"]
-FormatName = Literal["table", "onepass"]
+FormatName = Literal["table", "onepass", "heads"]
 
 SHARED = "*"
 """The scope of a label table that all languages use."""
@@ -23,8 +25,25 @@ class Limits(Schema):
     sentence_words: int = Field(default=200, ge=8)
 
 
+def log_odds(probabilities: np.ndarray) -> np.ndarray:
+    clipped = np.clip(probabilities.astype(np.float64), 1e-6, 1 - 1e-6)
+    return np.log(clipped / (1 - clipped))
+
+
+class Calibration(Schema):
+    """A line, in log-odds, from the model's own probability to the share of such answers that are right."""
+
+    slope: float = Field(default=1, gt=0, le=10)
+    offset: float = Field(default=0, ge=-10, le=10)
+
+    def apply(self, probabilities: np.ndarray) -> np.ndarray:
+        return 1 / (1 + np.exp(-self.slope * log_odds(probabilities) - self.offset))
+
+
 class TaskSpec(Schema):
     format: FormatName
+    text_rules: int = Field(default=text.VERSION, ge=1)
+    """The version of the text rules under which the task was trained."""
     wording: dict[str, str]
     limits: Limits
     languages: list[str] = Field(min_length=1)
@@ -32,6 +51,20 @@ class TaskSpec(Schema):
     """For each field (`xpos`), and each language or `SHARED`, the labels that may be given."""
     tokens: dict[str, dict[str, list[int]]] = {}
     """In `onepass`, the token that stands for each of those labels."""
+    treebanks: dict[str, str] = {}
+    """In `heads`, the treebanks whose conventions it tells apart, with their languages."""
+    defaults: dict[str, str] = {}
+    """For each language, the treebank that it follows unless a sentence names another."""
+    spaced_layers: int | None = Field(default=None, ge=1)
+    """The layers that WX reads of text that has spaces between its words, if that is fewer than of other text."""
+    calibration: Calibration = Calibration()
+
+    def shared(self, field: str) -> list[str]:
+        return self.labels.get(field, {}).get(SHARED, [])
+
+    def treebank_for(self, language: str, wanted: str) -> str:
+        """The wanted treebank if it is one of the language's, else the default. An unknown language has none."""
+        return wanted if self.treebanks.get(wanted) == language else self.defaults.get(language, "")
 
     def scope(self, field: str, language: str) -> str:
         return language if language in self.labels[field] else SHARED

@@ -2,11 +2,14 @@
 
 import random
 import re
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Any
 
 from tokenizers import Tokenizer, decoders
 
+from loraparse.corpus.text import Piece, show_word
 from loraparse.errors import LoraparseError
 
 _LABEL_SEED = 17
@@ -21,6 +24,8 @@ def _byte_level_alphabet() -> dict[str, int]:
 
 class Vocabulary:
     """Turns text into token ids whose bytes are exactly that text's, so that text never becomes a control token."""
+
+    room: int | None = None
 
     def __init__(self, serialized: str, start: tuple[int, ...], end: int) -> None:
         self._serialized = serialized
@@ -39,9 +44,16 @@ class Vocabulary:
         self._missing = {byte for byte in range(0x100) if bytes([byte]) not in self._ids_of}
         if self._missing & {*b"\t\n", *range(0x20, 0x7F), *range(0x80, 0xC0)}:
             raise LoraparseError(
-                "The base model's tokenizer cannot spell all text. Use one with byte-level BPE or byte fallback."
+                "The base model's tokenizer cannot spell all text. Use one with byte-level BPE or byte fallback, "
+                "or the heads format."
             )
         self.encode = lru_cache(maxsize=1 << 16)(self._encode)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Vocabulary":
+        from transformers import AutoTokenizer
+
+        return cls.of(AutoTokenizer.from_pretrained(folder, trust_remote_code=False))
 
     @classmethod
     def of(cls, tokenizer: Any) -> "Vocabulary":
@@ -88,6 +100,19 @@ class Vocabulary:
             ids.append(self.starting(data, position, len(data))[-1])
             position += len(self.bytes_of[ids[-1]])
         return tuple(ids)
+
+    def encode_pieces(self, pieces: Sequence[Piece]) -> list[tuple[int, ...]]:
+        """Each piece's tokens. The first gets a leading space, so that a word looks the same wherever it stands."""
+        return [self.encode(" " * (piece.space_before or not i) + piece.shown) for i, piece in enumerate(pieces)]
+
+    def encode_words(self, forms: Sequence[str]) -> list[tuple[int, ...]]:
+        return [self.encode(" " + show_word(form)) for form in forms]
+
+    def piece_costs(self, pieces: Sequence[Piece]) -> list[int]:
+        return [len(ids) for ids in self.encode_pieces(pieces)]
+
+    def word_costs(self, forms: Sequence[str]) -> list[int]:
+        return [len(ids) for ids in self.encode_words(forms)]
 
     def starting(self, data: bytes, start: int, end: int) -> list[int]:
         """The tokens that `data[start:end]` begins with, shortest first."""

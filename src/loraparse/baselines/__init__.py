@@ -4,12 +4,10 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from loraparse.baselines.folder import is_baseline
-
 if TYPE_CHECKING:
     from loraparse.baselines.parser import Parser
 
-__all__ = ["is_baseline", "load_parser"]
+__all__ = ["load_parser"]
 
 
 def load_parser(folder: str | PathLike[str], *, device: str = "auto", dtype: str = "auto") -> "Parser":

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from loraparse.baselines.data import Example
+from loraparse.baselines.data import GoldTree
 from loraparse.baselines.encodings import Encoding, repair
 from loraparse.corpus.annotation import check_tree
 from loraparse.corpus.treebank import Split, Treebank
@@ -20,7 +20,7 @@ class Coverage(NamedTuple):
     """The percentages that come back unchanged from encoding, decoding and repair."""
 
 
-def coverage(encoding: Encoding, examples: Sequence[Example]) -> Coverage:
+def coverage(encoding: Encoding, examples: Sequence[GoldTree]) -> Coverage:
     seen = set()
     arcs = trees = 0
     for example in examples:
@@ -32,7 +32,7 @@ def coverage(encoding: Encoding, examples: Sequence[Example]) -> Coverage:
     return Coverage(len(seen), 100 * arcs / sum(len(e.heads) for e in examples), 100 * trees / len(examples))
 
 
-def read_trees(treebank: Treebank, split: Split | None = None) -> list[Example]:
+def read_trees(treebank: Treebank, split: Split | None = None) -> list[GoldTree]:
     """The trees of one split, or of all that the treebank has."""
     present = [name for name in _SPLITS if treebank.files(name)] if treebank.path.is_dir() else _SPLITS[:1]
     if not present:
@@ -41,5 +41,5 @@ def read_trees(treebank: Treebank, split: Split | None = None) -> list[Example]:
     for path, sentences in (part for name in ([split] if split else present) for part in treebank.read(name)):
         for sentence in sentences:
             check_tree(sentence, str(path))
-            examples.append(Example.of(sentence))
+            examples.append(GoldTree.of(sentence))
     return examples

@@ -1,29 +1,26 @@
 """A baseline's folder: `baseline.json` and safetensors. Nothing in it is pickled or run."""
 
-import json
 import re
-from os import PathLike
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
 from loraparse.baselines.encodings import ENCODINGS
 from loraparse.baselines.recipe import BaselineRecipe
 from loraparse.corpus.annotation import RELATIONS, UPOS
-from loraparse.corpus.files import read_text
-from loraparse.errors import LoraparseError
-from loraparse.models.manifest import TrainingData
-from loraparse.schema import Schema, list_problems
+from loraparse.models.manifest import BaseModelRef, Description, TrainingData
+from loraparse.models.saved import read_saved
+from loraparse.schema import Schema
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "baseline.json"
 TAG, RELATION = "tag", "relation"
 
 Role = Literal["parser", "tagger"]
 
 
-class Tables(Schema):
+class Inventory(Schema):
     """What the rows of a network's embeddings and outputs stand for."""
 
     labels: dict[str, list[str]]
@@ -37,7 +34,7 @@ class BaselineManifest(Schema):
     recipe: BaselineRecipe
     languages: list[str] = Field(min_length=1)
     data: list[TrainingData]
-    networks: dict[Role, Tables]
+    networks: dict[Role, Inventory]
     dev: dict[str, float] = {}
     """The saved parser's figures on the dev data."""
 
@@ -61,22 +58,22 @@ def weights_file(folder: Path, role: Role) -> Path:
     return folder / f"{role}.safetensors"
 
 
-def is_baseline(folder: str | PathLike[str] | None) -> bool:
-    return folder is not None and (Path(folder).expanduser() / MANIFEST).is_file()
-
-
 def read_manifest(folder: Path) -> BaselineManifest:
-    if not is_baseline(folder):
-        raise LoraparseError(
-            f"{folder} is not a baseline's folder: there is no {MANIFEST} in it. `loraparse baseline train` makes one."
-        )
-    path = folder / MANIFEST
-    try:
-        content = json.loads(read_text(path))
-        version = content.get("format_version") if isinstance(content, dict) else None
-        if isinstance(version, int) and version > FORMAT_VERSION:
-            raise LoraparseError(f"{folder} was saved by a newer loraparse (format {version}). Upgrade loraparse.")
-        return BaselineManifest.model_validate(content)
-    except (json.JSONDecodeError, ValidationError) as error:
-        detail = list_problems(error) if isinstance(error, ValidationError) else f" ({error})"
-        raise LoraparseError(f"{path} is damaged. Copy or train the model again.{detail}") from None
+    missing = (
+        f"{folder} is not a baseline's folder: there is no {MANIFEST} in it. `loraparse baseline train` makes one."
+    )
+    return read_saved(folder / MANIFEST, BaselineManifest, missing, "Copy or train the model again.")
+
+
+def describe(folder: Path) -> Description:
+    manifest = read_manifest(folder)
+    recipe, files = manifest.recipe, [weights_file(folder, role) for role in manifest.networks]
+    base = (
+        BaseModelRef(name=recipe.encoder.name, revision=recipe.encoder.revision)
+        if recipe.network == "encoder"
+        else None
+    )
+    columns = ["UPOS", "HEAD", "DEPREL"][recipe.tags == "gold" :]
+    whole = base is not None and not recipe.encoder.rank
+    name = f"{recipe.network} baseline"
+    return Description(name, base, columns, manifest.languages, manifest.data, files, whole, recipe.tags == "gold")

@@ -1,10 +1,12 @@
 """A trained baseline, as the pipeline's UD stage."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +19,7 @@ from loraparse.baselines.networks.labeler import Labeler, Probabilities
 from loraparse.baselines.recipe import BaselineRecipe
 from loraparse.corpus.annotation import UPOS
 from loraparse.corpus.text import Piece
+from loraparse.engines.protocol import EngineOptions
 from loraparse.errors import LoraparseError
 from loraparse.networks.devices import pick_device
 
@@ -43,6 +46,8 @@ class Repairs:
 
 
 class Parser:
+    _loader: Callable[[], "Parser"]
+
     def __init__(
         self, recipe: BaselineRecipe, languages: Sequence[str], network: Labeler, tagger: Labeler | None = None
     ) -> None:
@@ -61,13 +66,24 @@ class Parser:
             networks[role].load(weights_file(folder, role))
         if manifest.recipe.tags == "gold":
             logger.info("%s reads the input's UPOS tags and gives them back unchanged.", folder)
-        return cls(manifest.recipe, manifest.languages, networks["parser"], networks.get("tagger"))
+        parser = cls(manifest.recipe, manifest.languages, networks["parser"], networks.get("tagger"))
+        parser._loader = partial(cls.load, folder.resolve(), device=device, dtype=dtype)
+        return parser
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It is pickled as the way to load it."""
+        return self._loader, ()
 
     def __call__(self, items: Iterable[Words]) -> Iterator[list[Arc]]:
         items = iter(items)
         while batch := list(islice(items, _SENTENCES_AT_ONCE)):
             inputs = [Input(item.forms, self._given_tags(item)) for item in batch]
             yield from self.parse(tag(self.tagger, inputs) if self.tagger else inputs)
+
+    def take_notes(self) -> dict[str, float]:
+        """Figures on its work since it was last asked."""
+        notes, self.repairs = self.repairs.percentages(), Repairs()
+        return notes
 
     def piece_costs(self, pieces: Sequence[Piece]) -> list[int]:
         return self.word_costs([piece.shown for piece in pieces])
@@ -108,6 +124,11 @@ class Parser:
         confidences = kept * chosen.max(-1) * np.prod([probabilities[part].max(-1) for part in parts], axis=0)
         columns = tags, heads, network.best({RELATION: chosen}, RELATION), confidences.tolist()
         return [Arc(*row) for row in zip(*columns, strict=True)]
+
+
+def load_stages(folder: Path, engine: str, options: EngineOptions) -> dict[str, Parser]:
+    """A baseline needs no engine."""
+    return {"UD": Parser.load(folder, device=options.device, dtype=options.dtype)}
 
 
 def tag(tagger: Labeler, inputs: Sequence[Input]) -> list[Input]:

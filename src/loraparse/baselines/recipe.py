@@ -1,16 +1,17 @@
 """A baseline's recipe: its network, encoding, data and training, and the grid of them that an experiment runs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from os import PathLike
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from loraparse.baselines.encodings import ENCODINGS
-from loraparse.corpus.download import DEFAULT_RELEASE
 from loraparse.errors import LoraparseError
-from loraparse.recipe_files import merge_settings, read_settings
-from loraparse.schema import Schema, list_problems
+from loraparse.recipe_files import read_settings
+from loraparse.schema import Schema
+from loraparse.scoring.metrics import TREE_METRICS
+from loraparse.training.entries import RecipeBase, TreebankEntry
 
 
 def _check_encoding(name: str) -> str:
@@ -19,24 +20,15 @@ def _check_encoding(name: str) -> str:
     return name
 
 
+def _check_metric(name: str) -> str:
+    if name not in TREE_METRICS:
+        raise ValueError(f"{name!r} is no metric of a baseline. Use {', '.join(TREE_METRICS)}")
+    return name
+
+
 EncodingName = Annotated[str, AfterValidator(_check_encoding)]
 Tags = Literal["gold", "predicted", "none"]
 """The parser's input besides the words: the file's own UPOS, that of a tagger trained on the same data, or none."""
-
-
-class Data(Schema):
-    name: str | None = None
-    """A UD name, a folder or a CoNLL-U file. Without one, the treebank that the command or the experiment is about."""
-    split: Literal["train", "dev"] = "train"
-    """To train on `dev` keeps that file's last tenth back."""
-    sentences: int | None = Field(default=None, ge=0)
-    """Take this many at random. With the same seed, a larger sample contains a smaller one."""
-    repeat: int = Field(default=1, ge=1)
-    language: str | None = None
-    release: str | None = None
-
-
-Entry = Annotated[Data, BeforeValidator(lambda value: {"name": value} if isinstance(value, str) else value)]
 
 
 class BiLstmSettings(Schema):
@@ -84,7 +76,7 @@ class Schedule(Schema):
     dtype: Literal["auto", "float32", "bfloat16"] = "auto"
 
 
-class Grid(Schema):
+class BaselineGrid(Schema):
     """Every combination of these is trained and tested. The first condition and encoding are the tests' control."""
 
     treebanks: list[str] = []
@@ -95,25 +87,24 @@ class Grid(Schema):
     sizes: list[Annotated[int, Field(ge=0)] | Literal["all"]] = Field(default=["all"], min_length=1)
     """Sentences taken from the treebank that is tested on."""
     seeds: list[Annotated[int, Field(ge=0)]] = []
-    metrics: list[Literal["UPOS", "UAS", "LAS"]] = Field(default=["UAS", "LAS"], min_length=1)
+    metrics: list[Annotated[str, AfterValidator(_check_metric)]] = Field(default=["UAS", "LAS"], min_length=1)
     reference: dict[Tags, dict[str, dict[EncodingName, float]]] = {}
     """Published UAS with all the training data, by tags, treebank and encoding."""
 
 
-class BaselineRecipe(Schema):
+class BaselineRecipe(RecipeBase):
     network: Literal["bilstm", "encoder"] = "bilstm"
     encoding: EncodingName = "bracket"
     tags: Tags = "none"
     delexicalized: bool = False
     """Whether the parser sees tags alone."""
-    release: str = DEFAULT_RELEASE
-    train: list[Entry] = Field(default=[Data()], min_length=1)
-    dev: list[Entry] | None = None
+    train: list[TreebankEntry] = Field(default=[TreebankEntry()], min_length=1)
+    dev: list[TreebankEntry] | None = None
     """By default, that of the treebanks in `train`. An empty list turns early stopping off."""
     bilstm: BiLstmSettings = BiLstmSettings()
     encoder: EncoderSettings = EncoderSettings()
     training: Schedule = Schedule()
-    experiment: Grid = Grid()
+    experiment: BaselineGrid = BaselineGrid()
 
     @model_validator(mode="after")
     def _check_inputs(self) -> Self:
@@ -121,15 +112,11 @@ class BaselineRecipe(Schema):
             raise ValueError("a delexicalized parser sees only tags, so it needs the bilstm and gold or predicted tags")
         return self
 
-    def changed(self, changes: Mapping[str, Any], source: str = "The settings") -> "BaselineRecipe":
-        """A copy with these changes. Sections are merged, and lists replaced."""
-        return _validate(merge_settings(self.model_dump(), changes), source)
-
     def about(self, treebanks: Sequence[str], **changes: Any) -> "BaselineRecipe":
         """A copy whose nameless data is these treebanks. The changes that are not `None` apply to it in `train`."""
         changes = {key: value for key, value in changes.items() if value is not None}
 
-        def fill(entries: list[Data], extra: dict[str, Any]) -> list[dict[str, Any]]:
+        def fill(entries: list[TreebankEntry], extra: dict[str, Any]) -> list[dict[str, Any]]:
             filled: list[dict[str, Any]] = []
             for entry in entries:
                 named = (entry.model_dump() | extra | {"name": name} for name in treebanks)
@@ -139,16 +126,9 @@ class BaselineRecipe(Schema):
         return self.changed({"train": fill(self.train, changes), "dev": self.dev and fill(self.dev, {})})
 
 
-def _validate(content: Any, source: str) -> BaselineRecipe:
-    try:
-        return BaselineRecipe.model_validate(content)
-    except ValidationError as error:
-        raise LoraparseError(f"{source} cannot be used:{list_problems(error)}") from None
-
-
 def load_baseline_recipe(recipe: str | PathLike[str]) -> BaselineRecipe:
     """Read a bundled recipe by its name, with or without `baseline/`, or any by its path."""
     content = read_settings(str(recipe))
     if "base_model" in content:
         raise LoraparseError(f"The recipe {recipe} is for a language model. Use it with `loraparse train`.")
-    return _validate(content, f"The recipe {recipe}")
+    return BaselineRecipe.checked(content, f"The recipe {recipe}")

@@ -4,35 +4,37 @@ import logging
 import os
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
 from pathlib import Path
 
 import torch
 from safetensors.torch import save
 
 from loraparse.analysis.relations import ROOT
-from loraparse.baselines.data import Example, read_corpus
+from loraparse.baselines.data import GoldTree, read_corpus
 from loraparse.baselines.encodings import ENCODINGS
-from loraparse.baselines.fitting import fit
+from loraparse.baselines.fitting import fit_labeler
 from loraparse.baselines.folder import (
     MANIFEST,
     RELATION,
     TAG,
     BaselineManifest,
+    Inventory,
     Role,
-    Tables,
-    is_baseline,
     weights_file,
 )
 from loraparse.baselines.networks.bilstm import count_vocabulary
 from loraparse.baselines.networks.body import Input
 from loraparse.baselines.networks.labeler import Labeler
 from loraparse.baselines.parser import Parser, tag
-from loraparse.baselines.recipe import BaselineRecipe, Grid
-from loraparse.corpus.annotation import universal
+from loraparse.baselines.recipe import BaselineGrid, BaselineRecipe
+from loraparse.corpus.document import Sentence
 from loraparse.errors import LoraparseError
 from loraparse.models.hub import pin
 from loraparse.models.manifest import BaseModelRef
 from loraparse.networks.devices import pick_device
+from loraparse.networks.fitting import learnt
+from loraparse.scoring.metrics import TREE_METRICS, score
 
 Targets = Mapping[str, Sequence[Sequence[str]]]
 """For each output, each sentence's labels."""
@@ -47,7 +49,7 @@ def train(
     _check_output(output, overwrite)
     place = pick_device(device)
     corpus = read_corpus(recipe, data)
-    recipe = recipe.model_copy(update={"experiment": Grid()})
+    recipe = recipe.model_copy(update={"experiment": BaselineGrid()})
     if recipe.network == "encoder":
         base = pin(BaseModelRef(name=recipe.encoder.name, revision=recipe.encoder.revision))
         recipe = recipe.changed({"encoder": base.model_dump()})
@@ -58,7 +60,7 @@ def train(
     logger.info("Training on %d sentences (%d words), with %d for dev.", len(corpus.train), words, len(corpus.dev))
 
     networks: dict[Role, Labeler] = {}
-    inputs, dev = _inputs(corpus.train), _inputs(corpus.dev)
+    inputs, dev = _inputs(corpus.train), _inputs([GoldTree.of(sentence) for sentence in corpus.dev])
     if recipe.tags == "predicted":
         targets = {TAG: [example.tags for example in corpus.train]}
         tagger = networks["tagger"] = _build(recipe, "tagger", inputs, targets, place)
@@ -80,19 +82,19 @@ def train(
 
 
 def _check_output(output: Path, overwrite: bool) -> None:
-    if is_baseline(output):
+    if (output / MANIFEST).is_file():
         if not overwrite:
             raise LoraparseError(f"{output} already holds a baseline. Choose another --output, or add --overwrite.")
     elif output.exists() and (not output.is_dir() or any(output.iterdir())):
         raise LoraparseError(f"{output} is neither an empty folder nor a baseline. Choose another --output.")
 
 
-def _inputs(examples: Sequence[Example]) -> list[Input]:
+def _inputs(examples: Sequence[GoldTree]) -> list[Input]:
     return [Input(example.forms, example.tags) for example in examples]
 
 
 def _targets(
-    recipe: BaselineRecipe, examples: Sequence[Example], inputs: Sequence[Input]
+    recipe: BaselineRecipe, examples: Sequence[GoldTree], inputs: Sequence[Input]
 ) -> dict[str, list[list[str]]]:
     encoding = ENCODINGS[recipe.encoding]
     trees = [encoding.encode(example.heads, given.tags) for example, given in zip(examples, inputs, strict=True)]
@@ -111,7 +113,7 @@ def _build(
         labels[RELATION] |= {ROOT, "dep"}
     spelt = recipe.network == "bilstm" and (role == "tagger" or not recipe.delexicalized)
     words, characters = count_vocabulary(form for sentence in inputs for form in sentence.forms if spelt)
-    tables = Tables(labels={part: sorted(labels[part]) for part in labels}, words=words, characters=characters)
+    tables = Inventory(labels={part: sorted(labels[part]) for part in labels}, words=words, characters=characters)
     torch.manual_seed(recipe.training.seed)
     return Labeler(recipe, role, tables, device, recipe.training.dtype)
 
@@ -137,7 +139,7 @@ def _fit(
         logger.warning("%d sentences are too long for the network, and are left out.", left_out)
     targets = {part: [rows[i] for i in usable] for part, rows in targets.items()}
     scorer = (lambda: check(usable_dev)) if usable_dev else None
-    return fit(network, [inputs[i] for i in usable], targets, recipe.training, scorer)
+    return fit_labeler(network, [inputs[i] for i in usable], targets, recipe.training, scorer)
 
 
 def _retag(tagger: Labeler, inputs: Sequence[Input]) -> list[Input]:
@@ -152,14 +154,14 @@ def _score_tagger(tagger: Labeler, gold: Sequence[Input]) -> dict[str, float]:
     return {"UPOS": 100 * sum(right) / len(right)}
 
 
-def _score(parser: Parser, inputs: Sequence[Input], gold: Sequence[Example]) -> dict[str, float]:
-    right = {"LAS": 0, "UAS": 0, "UPOS": 0}
-    for arcs, example in zip(parser.parse(inputs), gold, strict=True):
-        for arc, upos, head, relation in zip(arcs, example.tags, example.heads, example.relations, strict=True):
-            right["LAS"] += arc.head == head and universal(arc.relation) == universal(relation)
-            right["UAS"] += arc.head == head
-            right["UPOS"] += arc.upos == upos
-    return {metric: 100 * n / parser.repairs.words for metric, n in right.items()} | parser.repairs.percentages()
+def _score(parser: Parser, inputs: Sequence[Input], gold: Sequence[Sentence]) -> dict[str, float]:
+    """LAS comes first, since that decides."""
+    system = deepcopy(gold)
+    for arcs, sentence in zip(parser.parse(inputs), system, strict=True):
+        for arc, word in zip(arcs, sentence.words, strict=True):
+            word.upos, word.head, word.deprel = arc.upos, arc.head, arc.relation
+    figures = score(gold, system)
+    return {metric: figures[metric] for metric in reversed(TREE_METRICS)} | parser.take_notes()
 
 
 def _save(manifest: BaselineManifest, networks: Mapping[Role, Labeler], output: Path, overwrite: bool) -> None:
@@ -167,7 +169,7 @@ def _save(manifest: BaselineManifest, networks: Mapping[Role, Labeler], output: 
     _check_output(output, overwrite)
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=output) as scratch:
         for role, network in networks.items():
-            weights_file(Path(scratch), role).write_bytes(save(network.learnt()))
+            weights_file(Path(scratch), role).write_bytes(save(learnt(network)))
         Path(scratch, MANIFEST).write_text(manifest.model_dump_json() + "\n", encoding="utf-8")
         for stale in (output / MANIFEST, weights_file(output, "tagger")):
             stale.unlink(missing_ok=True)

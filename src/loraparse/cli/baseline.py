@@ -54,7 +54,7 @@ def train(
         if recipe.network != "encoder":
             raise LoraparseError(f"The recipe {recipe_name} has no encoder. Use --encoder with --recipe encoder.")
         changes["encoder"] = {"name": encoder, "revision": None, "layers": None}
-    own = _given(split=split, sentences=sentences, language=language)
+    own = _given(train_on=split, sentences=sentences, language=language)
     if not treebanks:
         changes["train"] = [entry.model_dump() | own for entry in recipe.train]
     elif all(entry.name for entry in recipe.train):

@@ -7,12 +7,13 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from loraparse.cli import options
-from loraparse.cli.loading import load_pipeline
 from loraparse.corpus.download import find_treebank
 from loraparse.corpus.treebank import Split
-from loraparse.experiments.comparison import METRICS, Description, describe, measure
+from loraparse.experiments.comparison import Footprint, footprint, measure
 from loraparse.experiments.results import short_names
 from loraparse.experiments.tables import Table
+from loraparse.pipeline import Pipeline
+from loraparse.scoring.metrics import TREE_METRICS
 
 logger = logging.getLogger(__name__)
 
@@ -20,7 +21,8 @@ logger = logging.getLogger(__name__)
 def compare(
     treebanks: Annotated[list[str], Argument(metavar="TREEBANK...", help="UD folders, CoNLL-U files or UD names.")],
     models: Annotated[
-        list[str], Option("--model", help="starter, a model's or a baseline's folder, or a repository. Repeatable.")
+        list[str],
+        Option("--model", help="multilingual, starter, a model's or a baseline's folder, or a repository. Repeatable."),
     ],
     split: Annotated[Split, Option(help="Which of a folder's files to use.")] = "test",
     limit: Annotated[int | None, Option(min=1, help="Use only each treebank's first N sentences.")] = None,
@@ -36,11 +38,11 @@ def compare(
         name: find_treebank(given, data=data, download=True).sentences(split, language)[:limit]
         for name, given in short_names(treebanks).items()
     }
-    descriptions = {model: describe(model) for model in models}
+    descriptions = {model: footprint(model) for model in models}
     results: dict[str, dict[str, Any]] = {}
     for model, description in descriptions.items():
         logger.info("Running %s.", model)
-        pipeline = load_pipeline(model, engine=engine, device=device, dtype=dtype)
+        pipeline = Pipeline.load(model, engine=engine, device=device, dtype=dtype)
         results[model] = description._asdict() | {
             "data": [source.model_dump() for source in description.data],
             "treebanks": {name: measure(pipeline, sentences) for name, sentences in gold.items()},
@@ -49,18 +51,20 @@ def compare(
     if as_json:
         print(json.dumps(results))
         return
-    header = ["Treebank", "Model", *METRICS, "Repaired %", "Words/s"]
+    header = ["Treebank", "Model", *TREE_METRICS, "Repaired %", "Words/s"]
     header += ["Parameters", "Own MB", "Base MB", "Training words"]
     rows = []
     for name in gold:
         for model, description in descriptions.items():
             figures = results[model]["treebanks"][name]
-            scores = ("given" if m == "UPOS" and description.reads_gold_tags else f"{figures[m]:.2f}" for m in METRICS)
+            scores = (
+                "given" if m == "UPOS" and description.reads_gold_tags else f"{figures[m]:.2f}" for m in TREE_METRICS
+            )
             repaired = f"{figures['repaired']:.1f}" if "repaired" in figures else "-"
             rows.append([name, model, *scores, repaired, f"{figures['words_per_second']:,.0f}", *_sizes(description)])
     print(Table(header, rows, 2).markdown())
 
 
-def _sizes(model: Description) -> list[str]:
+def _sizes(model: Footprint) -> list[str]:
     megabytes = (f"{size / 1e6:,.0f}" for size in (model.own_bytes, model.base_bytes))
     return [f"{model.parameters / 1e6:,.1f}M", *megabytes, f"{sum(source.words for source in model.data):,}"]

@@ -2,22 +2,17 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option
 
-from loraparse.baselines.recipe import load_baseline_recipe
 from loraparse.cli import options
 from loraparse.cli.terminal import printable
 from loraparse.errors import LoraparseError
-from loraparse.experiments.baseline_grid import BaselineExperiment
-from loraparse.experiments.mix_grid import MixExperiment
+from loraparse.experiments.grids import Experiment, Request, Step
 from loraparse.experiments.reports import write_report
 from loraparse.experiments.results import select
-from loraparse.recipe_files import read_settings
-from loraparse.training.recipe import load_recipe, override
-
-Step = Literal["all", "train", "score", "tables"]
+from loraparse.kinds import kind_of_recipe
 
 
 def experiment(
@@ -42,44 +37,23 @@ def experiment(
     output = output or Path("runs", f"{Path(recipe_name).stem}-experiment")
     if output.exists() and not output.is_dir():
         raise LoraparseError(f"{output} is a file. Give a folder as --output.")
-    grid: MixExperiment | BaselineExperiment
-    if "base_model" in read_settings(recipe_name):
-        recipe = override(load_recipe(recipe_name), treebanks=treebanks, base_model=base_model, max_steps=max_steps)
-        grid = MixExperiment(recipe, output, data, limit)
-    elif base_model or step in ("train", "score"):
-        option = "--base-model" if base_model else f"--step {step}"
-        raise LoraparseError(
-            f"{recipe_name} is a baseline's recipe, and {option} is for language models. Leave it out."
-        )
-    else:
-        changes = {"experiment": {"treebanks": treebanks}} if treebanks else {}
-        steps = {"training": {"max_steps": max_steps}} if max_steps else {}
-        grid = BaselineExperiment(load_baseline_recipe(recipe_name).changed(changes | steps), output, data, limit)
-
     only = only or []
+    request = Request(
+        recipe=recipe_name, output=output, data=data, limit=limit, treebanks=treebanks, base_model=base_model,
+        max_steps=max_steps, only=only, step=step, engine=engine, keep_models=keep_models,
+    )  # fmt: skip
+    grid: Experiment = kind_of_recipe(recipe_name).part("experiment").requested(request)
     if dry_run:
         finished = grid.status()
         for name in select(finished, only):
             print(f"{printable(name)}\t{'finished' if finished[name] else 'to do'}")
         return
     if step != "tables":
-        _run(grid, only, step, engine, keep_models)
+        grid.carry_out(request, _own_device())
     if os.environ.get("RANK", "0") == "0":
         if step in ("all", "score") and "RANK" in os.environ:
             grid.wait(only)
         print(write_report(grid))
-
-
-def _run(grid: MixExperiment | BaselineExperiment, only: list[str], step: Step, engine: str, keep_models: bool) -> None:
-    if isinstance(grid, BaselineExperiment):
-        grid.run(only, device=_own_device(), keep_models=keep_models)
-        return
-    if engine != "transformers" and (step != "score" or "RANK" in os.environ):
-        raise LoraparseError("vLLM needs a process to itself. Use --step train, then --step score without a launcher.")
-    if step != "score":
-        grid.train(only)
-    if step != "train":
-        grid.score(only, engine=engine, device=_own_device())
 
 
 def _own_device() -> str:

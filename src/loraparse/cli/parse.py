@@ -10,7 +10,6 @@ from typing import Annotated, Literal
 from typer import Argument, Exit, Option
 
 from loraparse.cli import options
-from loraparse.cli.loading import load_pipeline
 from loraparse.errors import LoraparseError
 from loraparse.jobs.inputs import InputFile, InputKind, InputString, find_inputs
 from loraparse.jobs.output import choose_format, protect_inputs, write_file, write_folder, write_stream
@@ -18,6 +17,7 @@ from loraparse.jobs.parts import PART_CHARACTERS
 from loraparse.jobs.reading import Reader, check_options
 from loraparse.jobs.records import FieldNames
 from loraparse.jobs.work import Job, Runner, Work
+from loraparse.pipeline import Pipeline
 
 _JSON_PART_CHARACTERS = 1_000_000  # a part is a line of its own there, so only a very long file is cut
 
@@ -85,7 +85,9 @@ def parse(
     )
     model, parser = (str(Path(name).resolve()) if name and Path(name).exists() else name for name in (model, parser))
     engine_options = {"device": device, "dtype": dtype, "batch_tokens": batch_tokens}
-    load = partial(load_pipeline, model, parser, engine=engine, tensor_parallel=tensor_parallel, **engine_options)
+    load = partial(
+        Pipeline.load, model, parser=parser, engine=engine, tensor_parallel=tensor_parallel, **engine_options
+    )
     languages = [name for names in language for name in names.split(",")] if language else None
     work = Work(load=load, language=languages, until=until, to=to_format)
     runner: Runner = work

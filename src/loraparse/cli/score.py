@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,19 +10,20 @@ from tqdm.auto import tqdm
 from typer import Argument, Option
 
 from loraparse import evaluation
+from loraparse.bundled import DEFAULT_MODEL
 from loraparse.cli import options
-from loraparse.cli.loading import load_pipeline
 from loraparse.cli.terminal import print_figures, printable
 from loraparse.corpus.conllu import read_conllu
-from loraparse.corpus.document import Sentence
+from loraparse.corpus.document import Document, Sentence
 from loraparse.corpus.download import find_treebank
 from loraparse.corpus.files import write_whole
 from loraparse.corpus.treebank import Split
 from loraparse.errors import LoraparseError
 from loraparse.pipeline import Pipeline
 from loraparse.scoring.errors import differences
-from loraparse.scoring.metrics import Comparison, Counts, figures, summarize
+from loraparse.scoring.metrics import TREE_METRICS, Comparison, Counts, figures, summarize
 from loraparse.scoring.significance import Difference
+from loraparse.stages.base import take_notes
 
 Report = Annotated[Path | None, Option(help="Write an error analysis to this HTML file.")]
 
@@ -59,6 +60,7 @@ def evaluate(
     data: options.Data = None,
     against: Annotated[str | None, Option(help="A second model, to compare with a paired bootstrap.")] = None,
     report: Report = None,
+    predictions: Annotated[Path | None, Option(help="Save the trees in this folder, a file for each treebank.")] = None,
     engine: options.Engine = "auto",
     device: options.Device = "auto",
     dtype: options.Dtype = "auto",
@@ -72,17 +74,20 @@ def evaluate(
     for treebank in (find_treebank(name, data=data, download=True) for name in treebanks):
         name = treebank.name if treebank.name not in (*gold, "average", "pooled") else str(treebank.path)
         gold[name] = treebank.sentences(split, language)[:limit]
+        for sentence in gold[name]:  # gold input comes with its language, and with whose conventions it follows
+            sentence.set("treebank", treebank.name)
+    saved = _prediction_files(predictions, gold, treebanks) if predictions else {}
     systems: dict[str, list[Comparison]] = {}
     rows: dict[str, dict[str, float]] = {}
-    for name, path in _name_both(model or "starter", against).items():
+    for name, path in _name_both(model or DEFAULT_MODEL, against).items():
         first = not systems
-        pipeline = load_pipeline(
-            model if first else path, parser if first else None, engine=engine, device=device, dtype=dtype
-        )
+        pipeline = Pipeline.load(path, parser=parser if first else None, engine=engine, device=device, dtype=dtype)
         pipeline.wx, pipeline.ud = pipeline.wx if until != "LS" else None, pipeline.ud if until == "UD" else None
-        if (report or against) and not pipeline.ud:
-            raise LoraparseError(f"--report and --against look at trees, so they need the UD stage of {name}.")
-        counts, systems[name] = _run(pipeline, gold, mode, keep=bool(report or against))
+        if (report or against or predictions) and not pipeline.ud:
+            raise LoraparseError(
+                f"--report, --against and --predictions look at trees, so they need the UD stage of {name}."
+            )
+        counts, systems[name] = _run(pipeline, gold, mode, saved if first else {}, keep=bool(report or against))
         rows |= summarize(counts) if first else {f"pooled, {name}": summarize(counts)["pooled"]}
         del pipeline  # so that the second model has the device's memory
     title = f"F1 {evaluation.MODES[mode]} (--mode {mode})"
@@ -100,8 +105,25 @@ def _check_report(report: Path | None) -> None:
         raise LoraparseError(f"Cannot write the report to {report}. Give an .html file in a folder that exists.")
 
 
+def _prediction_files(folder: Path, gold: Iterable[str], given: Sequence[str]) -> dict[str, Path]:
+    """A name that no treebank's file has, so that none is replaced or later taken for one."""
+    files = {name: folder / f"{Path(name).name}.predicted.conllu" for name in gold}
+    if len(set(files.values())) < len(files) or {Path(name).resolve() for name in given} & set(
+        map(Path.resolve, files.values())
+    ):
+        raise LoraparseError(
+            "--predictions names its files after the treebanks, and two would be the same. Rename one."
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+    return files
+
+
 def _run(
-    pipeline: Pipeline, gold: Mapping[str, Sequence[Sentence]], mode: evaluation.Mode, keep: bool
+    pipeline: Pipeline,
+    gold: Mapping[str, Sequence[Sentence]],
+    mode: evaluation.Mode,
+    saved: Mapping[str, Path],
+    keep: bool,
 ) -> tuple[dict[str, Counts], list[Comparison]]:
     if mode == "raw" and not (pipeline.ls and pipeline.wx and pipeline.ud):
         raise LoraparseError(
@@ -110,10 +132,13 @@ def _run(
     counts, comparisons = {}, []
     for name, sentences in tqdm(gold.items(), unit="treebank", disable=None, leave=False):
         counts[name], comparison = evaluation.evaluate(pipeline, sentences, mode)
+        if comparison and name in saved:
+            with write_whole(saved[name]) as stream:
+                stream.write(Document("", list(comparison.system.sentences)).to_conllu())
         if keep and comparison:
             comparisons.append(comparison)
-    if repairs := getattr(pipeline.ud, "repairs", None):
-        logger.info(", ".join(f"{name}: {share:.2f}%" for name, share in repairs.percentages().items()))
+    if notes := take_notes(pipeline.ud):
+        logger.info(", ".join(f"{name}: {share:.2f}%" for name, share in notes.items()))
     return counts, comparisons
 
 
@@ -127,7 +152,7 @@ def _show(
     gains: dict[str, Difference] = {}
     if len(systems) > 1:
         first, second = systems.values()
-        gains = differences(second, first, ("UPOS", "UAS", "LAS"))
+        gains = differences(second, first, TREE_METRICS)
     if as_json is not None:
         print(json.dumps(as_json | ({"difference": {m: d._asdict() for m, d in gains.items()}} if gains else {})))
     else:

@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Option
 
 from loraparse.cli import options
-from loraparse.cli.loading import load_pipeline
 from loraparse.errors import LoraparseError
+from loraparse.pipeline import Pipeline
 from loraparse.server.settings import MEGABYTE, Settings
 
 logger = logging.getLogger(__name__)
@@ -43,7 +43,7 @@ def serve(
     )
     engine_options = {"device": device, "dtype": dtype, "batch_tokens": batch_tokens}
     with listen(host, port) as listener:  # first, since a port that is taken should not cost the loading of a model
-        pipeline = load_pipeline(model, parser, engine=engine, tensor_parallel=tensor_parallel, **engine_options)
+        pipeline = Pipeline.load(model, parser=parser, engine=engine, tensor_parallel=tensor_parallel, **engine_options)
         server = make_server(create_app(pipeline, settings))
         logger.info("Serving on %s (Ctrl+C stops it)", url_of(listener))
         server.run([listener])

@@ -26,7 +26,9 @@ def train(
     data: options.Data = None,
     base_model: options.BaseModel = None,
     format_name: options.Format = None,
-    continue_from: Annotated[str | None, Option(help="A model to go on training: a folder, or starter.")] = None,
+    continue_from: Annotated[
+        str | None, Option(help="A model to go on training: a folder, multilingual or starter.")
+    ] = None,
     max_steps: options.MaxSteps = None,
     seed: Annotated[int | None, Option(min=0, help="In place of the recipe's.")] = None,
     output: Annotated[Path | None, Option(help="The model folder to add to. [default: runs/RECIPE]")] = None,
@@ -80,11 +82,13 @@ def prompts(
     task: Annotated[str, Option(help="LS, WX, W, UD, or a mix like WX+UD.")],
     format_name: options.Format = "table",
     language: options.TreebankLanguage = None,
-    base_model: Annotated[str | None, Option(help="Whose tokenizer to use. [default: the starter's base]")] = None,
+    base_model: Annotated[
+        str | None, Option(help="Whose tokenizer to use. [default: that of the format's bundled model]")
+    ] = None,
     data: options.Data = None,
 ) -> None:
     """Print a task's training pairs as JSON Lines."""
-    recipe = load_recipe("small")
+    recipe = load_recipe("small" if format_name == "heads" else "small-onepass")
     recipe = override(recipe, treebanks=[treebank], language=language, base_model=base_model, format_name=format_name)
     plan = make_plan(recipe, parse_mix(task), data)
     for name, builder, item, answer, _ in plan.maker.pairs(plan.sources[0], "train", 1):
@@ -102,7 +106,9 @@ def download(
     wanted = [(name, DEFAULT_RELEASE) for name in names or []]
     if recipe_name:
         recipe = load_recipe(recipe_name)
-        wanted += [(e.name, e.release or recipe.release) for e in recipe.treebanks if not Path(e.name).exists()]
+        wanted += [
+            (e.name, e.release or recipe.release) for e in recipe.treebanks if e.name and not Path(e.name).exists()
+        ]
     if not wanted:
         raise LoraparseError("Name a treebank, such as UD_English-EWT, or a --recipe that lists some.")
     for name, usual in wanted:

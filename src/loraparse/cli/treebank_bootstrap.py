@@ -8,8 +8,8 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
+from loraparse.bundled import DEFAULT_MODEL
 from loraparse.cli import options
-from loraparse.cli.loading import load_pipeline
 from loraparse.cli.terminal import print_figures, printable
 from loraparse.corpus.conllu import parse_conllu
 from loraparse.corpus.document import Document
@@ -18,6 +18,7 @@ from loraparse.corpus.given import mark_lines, mark_tokens
 from loraparse.corpus.languages import canonical
 from loraparse.corpus.text import check_length
 from loraparse.errors import LoraparseError
+from loraparse.pipeline import Pipeline
 from loraparse.treebank.bootstrap.project import Project
 from loraparse.treebank.bootstrap.retraining import check_retraining, retrain
 from loraparse.treebank.bootstrap.settings import Order, Settings
@@ -57,7 +58,7 @@ def start(
     documents = [_read(path, input_kind) for path in texts]
     settings = Settings(
         language=canonical(language),
-        model=model and _anchored(model),
+        model=_anchored(model or DEFAULT_MODEL),
         parser=parser and _anchored(parser),
         treebanks=[_anchored(name) for name in treebanks or []],
         words=words,
@@ -68,7 +69,7 @@ def start(
         repeat=repeat,
     )
     check_retraining(settings, data)
-    _ask_for(Project.start(folder, settings, documents, load_pipeline).file(1))
+    _ask_for(Project.start(folder, settings, documents, Pipeline.load).file(1))
 
 
 def _read(path: Path, kind: InputKind) -> Document:
@@ -111,7 +112,7 @@ def next_round(
     data: options.Data = None,
 ) -> None:
     """Check the corrections, retrain with them, and write the next file to correct."""
-    if path := Project.open(folder).advance(load_pipeline, partial(retrain, data=data), accept_untouched=accept):
+    if path := Project.open(folder).advance(Pipeline.load, partial(retrain, data=data), accept_untouched=accept):
         _ask_for(path)
     else:
         logger.info("No text is left. Join the rounds: `loraparse treebank combine %s`.", folder / "round-*.conllu")

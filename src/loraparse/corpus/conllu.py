@@ -11,12 +11,12 @@ from itertools import groupby
 from os import PathLike
 from pathlib import Path
 
+from loraparse.corpus.annotation import COLUMNS
 from loraparse.corpus.document import Document, EmptyNode, Sentence, Token, Word
 from loraparse.corpus.files import read_text
 from loraparse.corpus.spacing import restore_text
 from loraparse.errors import ConlluError
 
-_COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 _ID = re.compile(r"(0|[1-9][0-9]{0,8})(?:([-.])([1-9][0-9]{0,8}))?")
 
 
@@ -78,10 +78,10 @@ class _SentenceReader:
 
     def read_row(self, line: str) -> None:
         columns = line.split("\t")
-        if len(columns) != len(_COLUMNS):
-            hint = " Are they separated by spaces?" if len(columns) < len(_COLUMNS) <= len(line.split()) else ""
+        if len(columns) != len(COLUMNS):
+            hint = " Are they separated by spaces?" if len(columns) < len(COLUMNS) <= len(line.split()) else ""
             raise self.fail(f"expected 10 columns separated by tabs, found {len(columns)}.{hint}")
-        for name, column in zip(_COLUMNS, columns, strict=True):
+        for name, column in zip(COLUMNS, columns, strict=True):
             if not column.strip():
                 raise self.fail(f"the {name} column is empty. Write _ for no value.")
         if not (row_id := _ID.fullmatch(columns[0])):

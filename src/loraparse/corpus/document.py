@@ -190,7 +190,7 @@ _stored_tokens = vars(Sentence)["tokens"]
 Sentence.tokens = property(_link_new_words, _stored_tokens.__set__)  # type: ignore[assignment, misc]
 
 
-class Part(NamedTuple):
+class CorpusPart(NamedTuple):
     """A document's place in a corpus that is read piece by piece."""
 
     number: int
@@ -206,7 +206,7 @@ class Document:
     sentences: list[Sentence] = field(default_factory=list)
     id: str | int | None = None
     """Names the document in CoNLL-U and prefixes its sentences' ids, so that many documents can share a file."""
-    part: Part | None = None
+    part: CorpusPart | None = None
     language: str | None = None
     """The language that the user states for the whole text. Each sentence has its own, stated or detected."""
     warnings: list[str] = field(default_factory=list)

@@ -13,6 +13,7 @@ from urllib.request import urlopen
 
 from tqdm.auto import tqdm
 
+from loraparse.corpus.cache import cache_folder
 from loraparse.corpus.treebank import Treebank
 from loraparse.errors import LoraparseError, NotAtHandError
 
@@ -20,11 +21,6 @@ DEFAULT_RELEASE = "2.17"
 _HOST = "https://github.com/UniversalDependencies"
 _NAME = re.compile(r"(?:UD_)?([A-Z][A-Za-z_]*-[A-Z][A-Za-z0-9_]*)")
 _KEPT = re.compile(r"[\w.-]+\.conllu|LICENSE\.txt|README\.(md|txt)")
-
-
-def cache_folder() -> Path:
-    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "loraparse"
-    return Path(os.environ.get("LORAPARSE_CACHE") or default) / "treebanks"
 
 
 def find_treebank(name: str, release: str = DEFAULT_RELEASE, data: Path | None = None, *, download: bool) -> Treebank:
@@ -45,7 +41,7 @@ def find_treebank(name: str, release: str = DEFAULT_RELEASE, data: Path | None =
 def _place(folder: str, release: str) -> Path:
     if not re.fullmatch(r"r?\d+\.\d+", release):
         raise LoraparseError(f"{release!r} is not a UD release. Give one like {DEFAULT_RELEASE}.")
-    return cache_folder() / f"r{release.removeprefix('r')}" / folder
+    return cache_folder() / "treebanks" / f"r{release.removeprefix('r')}" / folder
 
 
 def download_treebank(name: str, release: str = DEFAULT_RELEASE) -> Path:

@@ -44,16 +44,22 @@ def name_of(language: str) -> str | None:
 @lru_cache(maxsize=1024)
 def canonical(language: str) -> str:
     """The language's usual name, or the user's own for one that ISO 639 lacks."""
+    if language == UNDETERMINED:
+        return language
     return name_of(language) or " ".join(language.replace("_", " ").split())
 
 
+def matching(language: str, known: Sequence[str]) -> list[str]:
+    """The `known` languages that a name or code means. A language takes in its variants: `zh` is both Chineses."""
+    names = {language.strip().lower(), canonical(language).lower()}
+    return [name for name in known if names & {name.lower(), name.partition(" (")[0].lower()}]
+
+
 def select(wanted: str | Iterable[str], known: Sequence[str]) -> list[str]:
-    """The `known` languages that these names or codes mean. A language takes in its variants: `zh` is both Chineses."""
+    """The `known` languages that these names or codes mean. Commas separate several."""
     chosen: list[str] = []
-    for language in wanted.split(",") if isinstance(wanted, str) else wanted:
-        names = {language.strip().lower(), canonical(language).lower()}
-        matches = [name for name in known if names & {name.lower(), name.partition(" (")[0].lower()}]
-        if not matches:
+    for language in (",".join([wanted] if isinstance(wanted, str) else wanted) or ",".join(known)).split(","):
+        if not (matches := matching(language, known)):
             raise LoraparseError(f"The model does not know the language {language!r}. It knows: {', '.join(known)}.")
         chosen += matches
-    return list(dict.fromkeys(chosen)) or list(known)
+    return list(dict.fromkeys(chosen))

@@ -7,11 +7,12 @@ from itertools import pairwise
 import regex
 from conllu.parser import parse_dict_value
 
-from loraparse.corpus.document import Document, Part, Sentence, Token
+from loraparse.corpus.document import CorpusPart, Document, Sentence, Token
 from loraparse.corpus.text import has_blank_line, normalize, separates
 
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": "\\\\"}
 _UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
+_SPACING = ("SpaceAfter=", "SpacesAfter=", "SpacesBefore=", "SpacesInToken=", "TokenRange=")
 _ESCAPED = r"[\p{Z}\p{Cc}\p{Cf}\p{Cs}\ufffd|\\]"
 _TO_ESCAPE = regex.compile(rf"{_ESCAPED}|(?<={_ESCAPED}\p{{M}}*)\p{{M}}")
 _ESCAPE = regex.compile(r"\\[strnp\\]|\\u[0-9A-Fa-f]{4}|\\U000[0-9A-Fa-f]{5}")
@@ -62,14 +63,15 @@ def restore_text(sentences: list[Sentence]) -> Document:
 
 
 def record_spacing(document: Document) -> None:
-    """Give a newly tokenized document its MISC columns, and the comments that identify and quote each sentence."""
-    text, part = document.text, document.part or Part(0)
+    """Write a document's spacing into MISC, and give each sentence the comments that identify and quote it."""
+    text, part = document.text, document.part or CorpusPart(0)
     tokens = [token for sentence in document.sentences for token in sentence.tokens]
     for token, following in pairwise([*tokens, None]):
         assert token is not None
         gap = text[token.end_char : following.start_char if following else len(text)]
         touching = following is not None and _touch(text, token, following)
-        misc = ["SpaceAfter=No"] if touching else []
+        misc = [entry for entry in token.misc.split("|") if not entry.startswith(_SPACING)] if token.misc else []
+        misc += ["SpaceAfter=No"] * touching
         if gap != (" " if following and not touching else ""):
             misc.append(f"SpacesAfter={_escape(gap)}")
         if token is tokens[0] and token.start_char:
@@ -83,8 +85,12 @@ def record_spacing(document: Document) -> None:
         marks = [] if number > 1 or part.offset else [f"# newdoc id = {name}" if name else "# newdoc"]
         if part.starts_paragraph if number == 1 else has_blank_line(text[previous_end : sentence.start_char]):
             marks.append("# newpar")
-        quoted = [f"# sent_id = {_sent_id(document, number)}", f"# text = {join_forms(sentence.tokens)}"]
-        sentence.comments[:0] = [*marks, *quoted]
+        marks = [] if sentence.starts_paragraph else marks
+        own = sentence.get("sent_id")
+        quoted = [f"# sent_id = {own or _sent_id(document, number)}", f"# text = {join_forms(sentence.tokens)}"]
+        others = [line for line in sentence.comments if line[1:].partition("=")[0].strip() not in ("sent_id", "text")]
+        marks += [line for line in others if line[1:].split()[:1] in (["newdoc"], ["newpar"])]
+        sentence.comments = [*marks, *quoted, *(line for line in others if line not in marks)]
         previous_end = sentence.end_char
 
 

@@ -17,6 +17,8 @@ VERSION = 1
 MAX_CHARACTERS = 20_000_000
 """The longest document. One is analysed in memory, whole."""
 
+SOFT_HYPHEN = "\u00ad"
+
 _SPACE = r"[\p{Z}\p{Cc}]"  # control characters separate words, as white space does
 _INVISIBLE = r"[\p{Cf}--\p{GCB=Prepend}]"  # the signs that span an Arabic number are format characters, but visible
 _SPACELESS = (
@@ -24,6 +26,7 @@ _SPACELESS = (
     r"\u3001-\u30ff\uff01-\uff9f]"
 )
 _LONGEST_RUN = 256  # a longer unbroken run of ASCII is data, not language, and stays in one piece
+_CACHED_RUN = 24
 _SHOWN_AT_EACH_END = 16
 _SHOWN_OF_GRAPHEME = 12
 _SHOWN_OF_WORD = 12  # at each end: the middle of an address or a long compound says little about its syntax
@@ -40,9 +43,10 @@ def _run_of(characters: str) -> str:
 
 
 _GRAPHEME = _compile(rf"(?!{_INVISIBLE})\X")
-_LETTER = rf"[[\p{{L}}\p{{Nd}}]--{_SPACELESS}]"
+LETTER = rf"[[\p{{L}}\p{{Nd}}]--{_SPACELESS}]"
 # It ends at a letter, a digit or a slash, so that the punctuation after it is the sentence's.
-_ADDRESS = rf"https?://(?:[-._~:?#@!$&*+,;=%]*+(?=/|{_LETTER})\X)++"
+ADDRESS_TAIL = rf"(?:[-._~:?#@!$&*+,;=%]*+(?=/|{LETTER})\X)++"
+_ADDRESS = rf"https?://{ADDRESS_TAIL}"
 _REPEATED = r"([!-~&&\p{P}]|[=+~<>^|])\1+(?=\1)\X"  # an ellipsis or a ruled line
 _PIECE = _compile("|".join([_ADDRESS, _REPEATED, _run_of(r"\p{L}"), _run_of(r"\p{Nd}"), _GRAPHEME.pattern]))
 _PIECE_OR_DATA = _compile(rf"(?:(?=[!-~])\X){{{_LONGEST_RUN + 1},}}+|{_PIECE.pattern}")
@@ -50,7 +54,7 @@ _UNBROKEN = _compile(rf"[^{_SPACE}]+")
 _GAP = _compile(rf"[{_SPACE}{_INVISIBLE}]+")
 _HAS_SPACE = _compile(_SPACE)
 _IS_SPACELESS = _compile(_SPACELESS)
-_LINE_BREAK = _compile(r"\r\n|[\n\r\x85\u2028]")
+LINE_BREAK = _compile(r"\r\n|[\n\r\x85\u2028]")
 _UNSEEN = _compile(rf"[{_INVISIBLE}--\p{{GCB=Extend}}--\p{{GCB=ZWJ}}]")
 _UNWRITABLE = _compile(r"[\p{Cs}\ufffd]")
 _PLAIN_QUOTES = str.maketrans("’“”", '\'""')  # most treebanks have few curly ones, and most real text has many
@@ -79,35 +83,50 @@ def is_spaceless(character: str) -> bool:
 
 
 def separates(text: str, start: int, end: int) -> bool:
-    """Whether the gap `text[start:end]` counts as a space. A line break in a script without spaces does not."""
+    """Whether the gap `text[start:end]` counts as a space. A line break inside a word does not."""
+    if end - start == 1 and text[start] == " ":
+        return True
     if not _HAS_SPACE.search(text, start, end):
         return False
-    inside_script = start > 0 and end < len(text) and is_spaceless(text[start - 1]) and is_spaceless(text[end])
-    return not inside_script or _line_breaks(text[start:end]) != 1
+    if start == 0 or end == len(text):
+        return True
+    inside_word = text[start] == SOFT_HYPHEN or (is_spaceless(text[start - 1]) and is_spaceless(text[end]))
+    return not inside_word or _line_breaks(text[start:end]) != 1
 
 
 def _line_breaks(gap: str) -> int:
-    return len(_LINE_BREAK.findall(gap)) + 2 * gap.count("\u2029")
+    return len(LINE_BREAK.findall(gap)) + 2 * gap.count("\u2029")
 
 
 def has_blank_line(gap: str) -> bool:
-    return _line_breaks(gap) > 1
+    return gap != " " and _line_breaks(gap) > 1
 
 
 def split_pieces(text: str, start: int = 0, end: int | None = None) -> list[Piece]:
     """The pieces of `text[start:end]`. Only white space and invisible characters lie between them."""
     pieces: list[Piece] = []
     for run in _UNBROKEN.finditer(text, start, end):
-        pattern = _PIECE if run.end() - run.start() <= _LONGEST_RUN else _PIECE_OR_DATA
-        for match in pattern.finditer(run.group()):
-            first, last = run.start() + match.start(), run.start() + match.end()
-            spaced = bool(pieces) and pieces[-1].end < first and separates(text, pieces[-1].end, first)
-            pieces.append(Piece(first, last, _show_piece(match.group()), spaced))
+        offset, raw = run.start(), run.group()
+        for first, last, shown in _split_short_run(raw) if len(raw) <= _CACHED_RUN else _split_run(raw):
+            spaced = (
+                bool(pieces) and pieces[-1].end < offset + first and separates(text, pieces[-1].end, offset + first)
+            )
+            pieces.append(Piece(offset + first, offset + last, shown, spaced))
     return pieces
+
+
+def _split_run(raw: str) -> list[tuple[int, int, str]]:
+    pattern = _PIECE if len(raw) <= _LONGEST_RUN else _PIECE_OR_DATA
+    return [(*match.span(), _show_piece(match.group())) for match in pattern.finditer(raw)]
+
+
+_split_short_run = lru_cache(maxsize=1 << 14)(_split_run)
 
 
 @lru_cache(maxsize=1 << 14)
 def _show_piece(raw: str) -> str:
+    if raw.isalpha() and len(raw) <= _SHOWN_OF_GRAPHEME:
+        return unicodedata.normalize("NFC", raw)
     return "".join(grapheme.shown for grapheme in _graphemes(raw, 0))
 
 
@@ -157,6 +176,10 @@ def _show_grapheme(raw: str) -> str:
     return raw if raw.isascii() else normalize(_UNSEEN.sub("", raw))[:_SHOWN_OF_GRAPHEME].translate(_PLAIN_QUOTES)
 
 
+def plain_quotes(text: str) -> str:
+    return text if text.isascii() else text.translate(_PLAIN_QUOTES)
+
+
 def show(pieces: Sequence[Piece]) -> str:
     """The line of text that the model sees for these pieces."""
     return "".join(" " * piece.space_before + piece.shown for piece in pieces).lstrip(" ")
@@ -179,7 +202,7 @@ def to_form(raw: str) -> str:
     def close(gap: regex.Match[str]) -> str:
         return " " * separates(raw, *gap.span()) if _HAS_SPACE.search(gap.group()) else gap.group()
 
-    return normalize(_GAP.sub(close, raw))
+    return raw if raw.isascii() and raw.isalnum() else normalize(_GAP.sub(close, raw))
 
 
 def visible(text: str) -> str:

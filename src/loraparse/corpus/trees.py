@@ -4,24 +4,59 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from ufal.chu_liu_edmonds import chu_liu_edmonds
 
-_FLOOR = -1e4
+_WORST = 1e30  # stands in for a score that is not finite
 
 
 def best_tree(scores: NDArray[np.floating]) -> list[int]:
     """The highest-scoring tree with exactly one root.
 
-    `scores` has the shape [words, words + 1]: row `i` holds the log-probabilities of word `i + 1`'s heads.
+    `scores` has the shape [words, words + 1]: row `i` rates word `i + 1`'s heads. They may be any numbers.
     """
-    size = scores.shape[1]
-    matrix = np.full((size, size), np.nan)
-    matrix[1:] = np.clip(np.nan_to_num(scores, nan=_FLOOR), _FLOOR, 0)
-    # A toll on root arcs that outweighs any sum of scores leaves one such arc, and ranks those trees as before.
-    matrix[1:, 0] += size * _FLOOR
-    np.fill_diagonal(matrix, np.nan)
-    heads, _ = chu_liu_edmonds(matrix)
-    return list(heads[1:])
+    matrix = scores.astype(np.float64)
+    if not np.abs(matrix).max() <= _WORST:
+        matrix = np.nan_to_num(matrix, nan=-_WORST, posinf=_WORST, neginf=-_WORST) / 2.0**40  # so no sum overflows
+    words = np.arange(len(matrix))
+    matrix[words, words + 1] = -np.inf
+    greedy: list[int] = matrix.argmax(1).tolist()
+    return _contract(matrix) if find_fault(greedy) else greedy
+
+
+def _contract(matrix: NDArray[np.float64]) -> list[int]:
+    """Chu, Liu and Edmonds' algorithm in Tarjan's form, in quadratic time.
+
+    Cycles of best heads become single nodes until one node is left. The root is offered only to that one, so the tree
+    has one arc from it. A node below `len(matrix)` is the word of that index.
+    """
+    size = len(matrix)
+    gains = list(matrix)  # for each node, what each head would bring
+    entered = [np.full(size + 1, word) for word in range(size)]  # and which of its words that head would take
+    outermost = np.arange(size)
+    heads, owners, cycles = {}, {}, {}
+    path = [0]
+    while gains[path[-1]][1:].max() > -np.inf:
+        heads[path[-1]] = head = int(gains[path[-1]][1:].argmax()) + 1
+        if (target := int(outermost[head - 1])) not in heads:
+            path.append(target)
+            continue
+        node, first = len(gains), path.index(target)
+        cycles[node], path[first:] = path[first:], [node]
+        owners.update(dict.fromkeys(cycles[node], node))
+        changes = np.stack([gains[member] - gains[member][heads[member]] for member in cycles[node]])
+        entered.append(np.stack([entered[member] for member in cycles[node]])[changes.argmax(0), np.arange(size + 1)])
+        gains.append(np.where(np.isinf(changes).any(0), -np.inf, changes.max(0)))
+        outermost[np.isinf(gains[-1][1:])] = node
+
+    heads[path[-1]] = 0
+    tree, waiting = [0] * size, [path[-1]]
+    while waiting:
+        node = waiting.pop()
+        inner = int(entered[node][heads[node]])
+        tree[inner] = heads[node]
+        while inner != node:  # the arc breaks each cycle around its word; the cycles' other nodes keep their heads
+            waiting += [member for member in cycles[owners[inner]] if member != inner]
+            inner = owners[inner]
+    return tree
 
 
 def find_fault(heads: Sequence[int]) -> tuple[int, str] | None:

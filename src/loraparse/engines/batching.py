@@ -1,6 +1,13 @@
-"""Batches that are counted in tokens, since memory follows tokens and not sentences."""
+"""Batches that are counted in tokens, since memory follows tokens and not sentences, and running them in threads."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
+from typing import TypeVar
+
+_Batch = TypeVar("_Batch")
+_Result = TypeVar("_Result")
 
 _LEAST_FILL = 0.25
 _MOST_PADDING = 0.05
@@ -24,3 +31,19 @@ def by_length(lengths: Sequence[int], budget: int, *, trim: bool = False) -> Ite
         batch.append(index)
     if batch:
         yield batch
+
+
+def ahead(run: Callable[[_Batch], _Result], batches: Iterable[_Batch], threads: int) -> Iterator[_Result]:
+    """`map`, with threads that work a few batches ahead of the caller. They end with it, so a fork finds none."""
+    batches = iter(batches)
+    if len(first := list(islice(batches, 2))) < 2:
+        yield from map(run, first)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        running: deque[Future[_Result]] = deque()
+        for batch in chain(first, batches):
+            running.append(pool.submit(run, batch))
+            if len(running) > 2 * threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()

@@ -1,8 +1,8 @@
 """What a task may ask of an engine: token ids in, scores or tokens out."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, TypeAlias, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,9 @@ T = TypeVar("T")
 
 Scores: TypeAlias = NDArray[np.float32]
 """Log-probabilities of the shape [positions, candidates], normalised over the candidates."""
+
+Arrays: TypeAlias = dict[str, NDArray[Any]]
+"""A batch's inputs or outputs in the `heads` format, by name."""
 
 
 class Probe(NamedTuple):
@@ -49,11 +52,13 @@ class EngineOptions:
     device: str = "auto"
     """`cpu`, `cuda`, `cuda:N` or `mps`."""
     dtype: str = "auto"
-    """`float32` or `bfloat16`."""
+    """`float32` or `bfloat16`. On the onnx engine, `auto` is int8."""
     batch_tokens: int | None = None
     """Tokens in one forward pass. Lower it to save memory."""
     merge: bool | None = None
     """Whether to keep each adapter merged into its own copy of the weights. By default, where memory allows."""
+    threads: int | None = None
+    """On the onnx engine, the cores to use. By default, all."""
     tensor_parallel: int = 1
     """On vLLM, the GPUs that share one copy of the model."""
 
@@ -66,6 +71,14 @@ class Usage:
     """Tokens read or written, padding aside."""
     steps: int = 0
     """Forward passes, counted once for each sequence in them."""
+    seconds: float = 0
+    """On the onnx engine, the time in the network, summed over its threads."""
+
+    def add(self, lengths: NDArray[np.int64], seconds: float = 0) -> None:
+        """Count a forward pass over sequences of these lengths."""
+        self.tokens += int(lengths.sum())
+        self.steps += len(lengths)
+        self.seconds += seconds
 
 
 class Engine(Protocol):
@@ -79,3 +92,22 @@ class Engine(Protocol):
 
     def decode(self, adapter: str | None, decoders: Sequence[Decoder[T]]) -> list[T]:
         """Run each decoder to its end, and return what they return."""
+
+
+class HeadsEngine(Protocol):
+    """Runs one base model with any of its adapters and their output layers."""
+
+    usage: Usage
+    on_gpu: bool
+    pass_tokens: int
+    """The tokens that one forward pass should have."""
+
+    def read(self, adapter: str | None, head: str, batches: Iterable[Arrays]) -> Iterator[Arrays]:
+        """The outputs of a set of output layers for each batch, in order. It may work ahead of the caller."""
+
+    def label_table(self, adapter: str | None, head: str) -> NDArray[np.float32]:
+        """The vectors of that set's hashed labels."""
+
+
+class NotExportableError(Exception):
+    """The onnx engine cannot run this model, though torch can."""

@@ -7,18 +7,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from loraparse.baselines import load_parser
-from loraparse.baselines.data import TooFewSentencesError, locate
+from loraparse.baselines.data import find_sources
 from loraparse.baselines.folder import read_manifest
-from loraparse.baselines.recipe import BaselineRecipe, Data
+from loraparse.baselines.recipe import BaselineRecipe, load_baseline_recipe
 from loraparse.corpus.annotation import check_tree
 from loraparse.corpus.download import find_treebank
-from loraparse.corpus.treebank import Split, Treebank
+from loraparse.corpus.treebank import Treebank
 from loraparse.errors import LoraparseError
 from loraparse.evaluation import evaluate
+from loraparse.experiments.grids import Request
 from loraparse.experiments.results import Result, Slot, digests, select, short_names
 from loraparse.pipeline import Pipeline
+from loraparse.scoring.metrics import TREE_METRICS
+from loraparse.training.sources import TooFewSentencesError
+
+if TYPE_CHECKING:
+    from loraparse.experiments.baseline_report import BaselineReport
 
 logger = logging.getLogger(__name__)
 
@@ -80,6 +87,32 @@ class BaselineExperiment:
     limit: int | None = None
     """Test on only this many of each treebank's first sentences."""
 
+    @classmethod
+    def requested(cls, request: Request) -> "BaselineExperiment":
+        if request.base_model or request.step in ("train", "score"):
+            option = "--base-model" if request.base_model else f"--step {request.step}"
+            raise LoraparseError(
+                f"{request.recipe} is a baseline's recipe, and {option} is for language models. Leave it out."
+            )
+        changes = {"experiment": {"treebanks": request.treebanks}} if request.treebanks else {}
+        steps = {"training": {"max_steps": request.max_steps}} if request.max_steps else {}
+        recipe = load_baseline_recipe(request.recipe).changed(changes | steps)
+        return cls(recipe, request.output, request.data, request.limit)
+
+    def carry_out(self, request: Request, device: str) -> None:
+        self.run(request.only, device=device, keep_models=request.keep_models)
+
+    def report(self) -> "BaselineReport":
+        from loraparse.experiments.baseline_report import BaselineReport
+
+        return BaselineReport(self.recipe.experiment, self.results())
+
+    def draw(self) -> list[str]:
+        from loraparse.experiments.curves import plot_curves
+
+        drawn = plot_curves(self.report(), self.output / "learning-curve.svg")
+        return ["![Learning curves](learning-curve.svg)"] if drawn else []
+
     def status(self) -> dict[str, bool]:
         """Whether each cell is finished."""
         return {cell.name: result is not None for cell, result in self.results()}
@@ -118,9 +151,7 @@ class BaselineExperiment:
         test = find_treebank(cell.given_as, recipe.release, self.data, download=True)
         if not test.files("test"):
             raise LoraparseError(f"{test.path} has no test file (*-test.conllu). Give a treebank that has one.")
-        used: list[tuple[Data, Split]] = [(entry, entry.split) for entry in recipe.train if entry.sentences != 0]
-        used += [(entry, "dev") for entry in recipe.dev or []]
-        seen = [path for entry, split in used for path in locate(entry, split, recipe, self.data).files(split)]
+        seen = [path for sources in find_sources(recipe, self.data) for source in sources for path in source.files]
         if shared := {path.resolve() for path in seen} & {path.resolve() for path in test.files("test")}:
             raise LoraparseError(
                 f"{cell.name} would be trained and tested on {shared.pop()}. Give a folder with train and test files, "
@@ -143,6 +174,7 @@ class BaselineExperiment:
             sentence.set("language", manifest.languages[0])
         counts, trees = evaluate(Pipeline(ud=parser), gold, "stages")
         assert trees
+        counts = {metric: counts[metric] for metric in TREE_METRICS}
         facts["training sentences"] = sum(source.sentences for source in manifest.data)
         sentences = {metric: trees.by_sentence(metric) for metric in counts}
-        return Result(counts=counts, sentences=sentences, facts=facts | parser.repairs.percentages())
+        return Result(counts=counts, sentences=sentences, facts=facts | parser.take_notes())

@@ -7,10 +7,10 @@ from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
 
-from loraparse.baselines.recipe import Grid, Tags
+from loraparse.baselines.recipe import BaselineGrid, Tags
 from loraparse.experiments.baseline_grid import Cell
 from loraparse.experiments.results import Result
-from loraparse.experiments.tables import Record, Table, deviation, escape, marked, spread
+from loraparse.experiments.tables import CsvRow, Table, deviation, escape, marked, spread
 from loraparse.scoring.metrics import Count, pool
 from loraparse.scoring.significance import Difference, paired_bootstrap, paired_t_test
 
@@ -29,7 +29,7 @@ class Place(NamedTuple):
 
 @dataclass
 class BaselineReport:
-    grid: Grid
+    grid: BaselineGrid
     cells: Sequence[tuple[Cell, Result | None]]
 
     @cached_property
@@ -111,7 +111,7 @@ class BaselineReport:
         test = self.tests.get((place, metric))
         return marked(spread(self.scores(place, metric)), test[0].p if test else None, self.published(place, metric))
 
-    def records(self) -> Iterator[Record]:
+    def records(self) -> Iterator[CsvRow]:
         for place, runs in self.runs.items():
             for metric in runs[0].counts if runs else ():
                 scores, (difference, t_test) = self.scores(place, metric), self.tests.get((place, metric), (None, None))

@@ -8,22 +8,20 @@ from typing import NamedTuple
 
 from safetensors import SafetensorError, safe_open
 
-from loraparse.baselines.folder import is_baseline, read_manifest, weights_file
 from loraparse.corpus.document import Sentence
-from loraparse.corpus.rawtext import as_raw_text
 from loraparse.errors import LoraparseError
-from loraparse.models.folder import ADAPTER_WEIGHTS, ModelFolder
+from loraparse.evaluation import gold_words
+from loraparse.kinds import describe
 from loraparse.models.hub import fetch_base
-from loraparse.models.manifest import BaseModelRef, TrainingData
+from loraparse.models.manifest import TrainingData
 from loraparse.pipeline import Pipeline
-from loraparse.scoring.metrics import Comparison, figures
-
-METRICS = ("UPOS", "UAS", "LAS")
+from loraparse.scoring.metrics import TREE_METRICS, Comparison, figures
+from loraparse.stages.base import take_notes
 
 _WARM_UP_SENTENCES = 8
 
 
-class Description(NamedTuple):
+class Footprint(NamedTuple):
     """What finding trees with a model takes. A language model's LS and WX adapters do not count."""
 
     own_bytes: int
@@ -35,26 +33,15 @@ class Description(NamedTuple):
     reads_gold_tags: bool = False
 
 
-def describe(model: str) -> Description:
+def footprint(name: str) -> Footprint:
     """Check a model's folder and measure it, without loading weights."""
-    base: BaseModelRef | None = None
-    replaces_base = False
-    if is_baseline(model):
-        manifest = read_manifest(path := Path(model).expanduser())
-        own, data = [weights_file(path, role) for role in manifest.networks], manifest.data
-        encoder, gold = manifest.recipe.encoder, manifest.recipe.tags == "gold"
-        if manifest.recipe.network == "encoder":
-            base, replaces_base = BaseModelRef(name=encoder.name, revision=encoder.revision), not encoder.rank
-    else:
-        folder = ModelFolder.open(model)
-        if not (entry := folder.manifest.tasks.get("UD")):
-            raise LoraparseError(f"{model} has no adapter for UD, so it has no trees to compare.")
-        own = [folder.adapters[entry.adapter] / ADAPTER_WEIGHTS] if entry.adapter else []
-        base, data, gold = folder.base_model, entry.data, False
-    shared = sorted(fetch_base(base).glob("model*.safetensors")) if base else []
-    parameters = sum(map(_count_parameters, own if replaces_base else own + shared))
-    own_bytes, base_bytes = (sum(path.stat().st_size for path in files) for files in (own, shared))
-    return Description(own_bytes, base_bytes, parameters, data, gold)
+    model = describe(name)
+    if "HEAD" not in model.columns:
+        raise LoraparseError(f"{name} has no adapter for UD, so it has no trees to compare.")
+    shared = sorted(fetch_base(model.base).glob("model*.safetensors")) if model.base else []
+    parameters = sum(map(_count_parameters, model.files if model.replaces_base else model.files + shared))
+    own_bytes, base_bytes = (sum(path.stat().st_size for path in files) for files in (model.files, shared))
+    return Footprint(own_bytes, base_bytes, parameters, model.data, model.reads_gold_tags)
 
 
 def _count_parameters(path: Path) -> int:
@@ -70,17 +57,14 @@ def measure(pipeline: Pipeline, gold: Sequence[Sentence]) -> dict[str, float]:
 
     A baseline also gets the percentage of words whose head the repair chose.
     """
-    from loraparse.baselines.parser import Parser, Repairs
-
-    pipeline.parse(as_raw_text(gold[:_WARM_UP_SENTENCES]))
-    if isinstance(pipeline.ud, Parser):
-        pipeline.ud.repairs = Repairs()
-    document = as_raw_text(gold)
+    pipeline.parse(gold_words(gold[:_WARM_UP_SENTENCES]))
+    take_notes(pipeline.ud)
+    document = gold_words(gold)
     start = time.perf_counter()
     system = pipeline.parse(document)
     seconds = time.perf_counter() - start
     counts = Comparison(gold, system.sentences).counts()
-    result = figures({metric: counts[metric] for metric in METRICS})
-    if isinstance(pipeline.ud, Parser):
-        result["repaired"] = pipeline.ud.repairs.percentages()["repaired words"]
+    result = figures({metric: counts[metric] for metric in TREE_METRICS})
+    if (repaired := take_notes(pipeline.ud).get("repaired words")) is not None:
+        result["repaired"] = repaired
     return result | {"words_per_second": counts["LAS"].gold / seconds}

@@ -2,23 +2,27 @@
 
 import gc
 import logging
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from loraparse.analysis.spec import FormatName
 from loraparse.corpus.download import find_treebank
 from loraparse.corpus.treebank import Treebank
 from loraparse.errors import LoraparseError, NotAtHandError
 from loraparse.evaluation import evaluate
+from loraparse.experiments.grids import Report, Request
 from loraparse.experiments.results import Result, Slot, digests, select, short_names
+from loraparse.formats.registry import FORMATS
 from loraparse.models.folder import existing_tasks
 from loraparse.pipeline import Pipeline
-from loraparse.training.recipe import Recipe, TreebankEntry, override, tasks_of
+from loraparse.scoring.metrics import metrics_of
+from loraparse.training.entries import TreebankEntry
+from loraparse.training.recipe import Recipe, load_recipe, override, tasks_of
 from loraparse.training.workspace import FREE_SETTINGS
-
-TASK_METRICS = {"LS": ("LANG", "SENT"), "WX": ("WORD", "XPOS"), "W": ("WORD",), "UD": ("UPOS", "UAS", "LAS")}
 
 logger = logging.getLogger(__name__)
 
@@ -32,8 +36,9 @@ class Cell(NamedTuple):
         return f"{self.mix}.{self.seed}"
 
 
-def metrics_of(mix: str) -> list[str]:
-    return [metric for task in tasks_of(mix) for metric in TASK_METRICS[task]]
+def mix_metrics(mix: str, format_name: FormatName = "heads") -> list[str]:
+    """Those of the mix's tasks in a format. By default, all that it can have in any."""
+    return [metric for task in tasks_of(mix) for metric in metrics_of(task, FORMATS[format_name].tasks[task].columns)]
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,29 @@ class MixExperiment:
     data: Path | None = None
     limit: int | None = None
     """Test on only this many of each treebank's first sentences."""
+
+    @classmethod
+    def requested(cls, request: Request) -> "MixExperiment":
+        changes: dict[str, Any] = {key: getattr(request, key) for key in ("treebanks", "base_model", "max_steps")}
+        return cls(override(load_recipe(request.recipe), **changes), request.output, request.data, request.limit)
+
+    def carry_out(self, request: Request, device: str) -> None:
+        if request.engine == "vllm" and (request.step != "score" or "RANK" in os.environ):
+            raise LoraparseError(
+                "vLLM needs a process to itself. Use --step train, then --step score without a launcher."
+            )
+        if request.step != "score":
+            self.train(request.only)
+        if request.step != "train":
+            self.score(request.only, engine=request.engine, device=device)
+
+    def report(self) -> Report:
+        from loraparse.experiments.mix_report import MixReport
+
+        return MixReport(self.recipe.experiment, list(self.tested), self.results())
+
+    def draw(self) -> list[str]:
+        return []
 
     @cached_property
     def cells(self) -> dict[str, Cell]:
@@ -56,7 +84,7 @@ class MixExperiment:
         if not self.recipe.treebanks:
             raise LoraparseError("The recipe names no treebanks. Give at least one with --treebank.")
         tested = {}
-        names = short_names([entry.name for entry in self.recipe.treebanks])
+        names = short_names([str(entry.name) for entry in self.recipe.treebanks])
         for name, entry in zip(names, self.recipe.treebanks, strict=True):
             try:
                 if not _has_test(self._find(entry, download=False)):
@@ -115,7 +143,9 @@ class MixExperiment:
                 pipeline = pipeline or Pipeline.load(self._model(cell), engine=engine, device=device)
                 gold = treebank.sentences("test", self.tested[name].language)[: self.limit]
                 counts = evaluate(pipeline, gold, "stages")[0]
-                slot.write(Result(counts={m: counts[m] for m in metrics_of(cell.mix) if m in counts}))
+                slot.write(
+                    Result(counts={m: counts[m] for m in mix_metrics(cell.mix, self.recipe.format) if m in counts})
+                )
 
     def _pending(self, only: Sequence[str]) -> list[Cell]:
         finished = self.status()
@@ -132,7 +162,7 @@ class MixExperiment:
         return True
 
     def _find(self, entry: TreebankEntry, *, download: bool) -> Treebank:
-        return find_treebank(entry.name, entry.release or self.recipe.release, self.data, download=download)
+        return find_treebank(str(entry.name), entry.release or self.recipe.release, self.data, download=download)
 
     def _model(self, cell: Cell) -> Path:
         return self.output / "cells" / cell.name / "model"
@@ -142,7 +172,7 @@ class MixExperiment:
 
     @cached_property
     def _content(self) -> dict[str, str]:
-        return digests(entry.name for entry in self.recipe.treebanks)
+        return digests(str(entry.name) for entry in self.recipe.treebanks)
 
     def _settings(self, cell: Cell) -> dict[str, object]:
         recipe = self._recipe(cell)

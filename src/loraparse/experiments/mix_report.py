@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-from loraparse.experiments.mix_grid import Cell, metrics_of
+from loraparse.experiments.mix_grid import Cell, mix_metrics
 from loraparse.experiments.results import Result
-from loraparse.experiments.tables import Record, Table, deviation, escape, marked, spread
+from loraparse.experiments.tables import CsvRow, Table, deviation, escape, marked, spread
 from loraparse.scoring.metrics import METRICS, pool
 from loraparse.scoring.significance import welch_test
-from loraparse.training.recipe import Grid
+from loraparse.training.recipe import MixGrid
 
 POOLED = "All treebanks"
 
 
 @dataclass
 class MixReport:
-    grid: Grid
+    grid: MixGrid
     treebanks: Sequence[str]
     cells: Mapping[Cell, Mapping[str, Result]]
 
@@ -47,7 +47,7 @@ class MixReport:
 
     def control(self, metric: str) -> str:
         """The mix with the fewest tasks that has the metric; of several, the first."""
-        return min((mix for mix in self.mixes if metric in metrics_of(mix)), key=lambda mix: mix.count("+"))
+        return min((mix for mix in self.mixes if metric in mix_metrics(mix)), key=lambda mix: mix.count("+"))
 
     def p(self, mix: str, row: str, metric: str) -> float | None:
         a, b = self.scores(self.control(metric), row, metric), self.scores(mix, row, metric)
@@ -78,9 +78,9 @@ class MixReport:
             yield Table([corner, *metrics], rows).markdown()
 
     def _measured(self, mix: str, row: str) -> dict[str, list[float]]:
-        return {metric: scores for metric in metrics_of(mix) if (scores := self.scores(mix, row, metric))}
+        return {metric: scores for metric in mix_metrics(mix) if (scores := self.scores(mix, row, metric))}
 
-    def records(self) -> Iterator[Record]:
+    def records(self) -> Iterator[CsvRow]:
         for mix, row in ((mix, row) for mix in self.mixes for row in self.rows):
             for metric, scores in self._measured(mix, row).items():
                 control = self.scores(self.control(metric), row, metric) if mix != self.control(metric) else []

@@ -5,33 +5,23 @@ import logging
 from filelock import FileLock
 
 from loraparse.corpus.files import write_whole
-from loraparse.experiments.baseline_grid import BaselineExperiment
-from loraparse.experiments.baseline_report import BaselineReport
-from loraparse.experiments.curves import plot_curves
-from loraparse.experiments.mix_grid import MixExperiment
-from loraparse.experiments.mix_report import MixReport
+from loraparse.experiments.grids import Experiment
 from loraparse.experiments.tables import write_csv
 
 logger = logging.getLogger(__name__)
 
 
-def write_report(experiment: BaselineExperiment | MixExperiment) -> str:
+def write_report(experiment: Experiment) -> str:
     """Write `results.md`, `results.csv` and any learning curve into the experiment's folder. Returns the Markdown."""
     output = experiment.output
     output.mkdir(parents=True, exist_ok=True)
     with FileLock(output / ".report.lock"):  # so that the last process to finish leaves the fullest tables
-        report: BaselineReport | MixReport
-        if isinstance(experiment, BaselineExperiment):
-            report = BaselineReport(experiment.recipe.experiment, experiment.results())
-        else:
-            report = MixReport(experiment.recipe.experiment, list(experiment.tested), experiment.results())
+        report = experiment.report()
         finished = list(experiment.status().values())
         state = f"{sum(finished)} of {len(finished)} cells are finished."
         if experiment.limit:
             state += f" Only the first {experiment.limit:,} sentences of each test file are scored."
-        blocks = ["# Results", state, *report.markdown()]
-        if isinstance(report, BaselineReport) and plot_curves(report, output / "learning-curve.svg"):
-            blocks.append("![Learning curves](learning-curve.svg)")
+        blocks = ["# Results", state, *report.markdown(), *experiment.draw()]
         write_csv(output / "results.csv", list(report.records()))
         with write_whole(output / "results.md") as stream:
             stream.write("\n\n".join(blocks) + "\n")

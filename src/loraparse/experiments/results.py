@@ -16,6 +16,7 @@ from loraparse.corpus.treebank import Treebank
 from loraparse.errors import LoraparseError
 from loraparse.schema import Schema
 from loraparse.scoring.metrics import Count
+from loraparse.training.entries import SYNONYMS
 
 
 class Result(Schema):
@@ -78,10 +79,14 @@ class Slot:
 
 def differences(before: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:
     """The settings that both have, with other values. One that a later release added does not outdate a result."""
+    before = {SYNONYMS.get(key, key): value for key, value in before.items()}
     found = []
     for key in (key for key in now if key in before):
         if isinstance(before[key], dict) and isinstance(now[key], dict):
             found += [f"{key}.{inner}" for inner in differences(before[key], now[key])]
+        elif isinstance(before[key], list) and isinstance(now[key], list) and len(before[key]) == len(now[key]):
+            pairs = zip(before[key], now[key], strict=True)
+            found += [key] * any(differences({key: old}, {key: new}) for old, new in pairs)
         elif before[key] != now[key]:
             found.append(key)
     return found

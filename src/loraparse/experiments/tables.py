@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from loraparse.corpus.files import write_whole
 
-Record: TypeAlias = Mapping[str, str | float | None]
+CsvRow: TypeAlias = Mapping[str, str | float | None]
 """A row of a CSV file."""
 
 _SIGNIFICANT = 0.05
@@ -57,7 +57,7 @@ def marked(figure: str, p: float | None, published: float | None) -> str:
     return figure + dagger + ("" if published is None else f" ({round(published, 2)})")
 
 
-def write_csv(path: Path, records: Sequence[Record]) -> None:
+def write_csv(path: Path, records: Sequence[CsvRow]) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
 
     def cell(value: str | float | None) -> str | float | None:

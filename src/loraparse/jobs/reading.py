@@ -9,7 +9,7 @@ from itertools import count, groupby
 from typing import Any, NamedTuple, TypeAlias
 
 from loraparse.corpus.conllu import bare, read_sentence
-from loraparse.corpus.document import Document, Part, Sentence
+from loraparse.corpus.document import CorpusPart, Document, Sentence
 from loraparse.corpus.given import mark_lines, mark_tokens
 from loraparse.corpus.spacing import restore_text
 from loraparse.corpus.text import check_length
@@ -73,7 +73,9 @@ class Reader:
                 yield Problem(str(error), "file")
 
     def _part(self, stretch: Stretch, name: str | int | None) -> Document:
-        return Document(stretch.text, id=name, part=Part(next(self._numbers), stretch.offset, stretch.starts_paragraph))
+        return Document(
+            stretch.text, id=name, part=CorpusPart(next(self._numbers), stretch.offset, stretch.starts_paragraph)
+        )
 
     def text(self, source: InputText) -> Reading:
         for stretch in Cutter(source.name, self.part_characters)(read_fragments(source)):
@@ -127,7 +129,7 @@ class Reader:
 
         def part() -> Document:
             document = restore_text(sentences)
-            document.id, document.part = name, Part(next(self._numbers))
+            document.id, document.part = name, CorpusPart(next(self._numbers))
             return document
 
         for sentence in _read_sentences(source):

@@ -8,23 +8,40 @@ from os import PathLike
 from pathlib import Path
 
 from filelock import FileLock
-from pydantic import ValidationError
 from safetensors import SafetensorError, safe_open
 
 from loraparse.analysis.spec import TaskName
-from loraparse.bundled import STARTER
+from loraparse.analysis.tables import TABLES
+from loraparse.bundled import DEFAULT_MODEL, MODELS
 from loraparse.corpus import text
-from loraparse.corpus.files import read_text, write_whole
+from loraparse.corpus.annotation import COLUMNS
+from loraparse.corpus.files import write_whole
 from loraparse.errors import LoraparseError
+from loraparse.formats.registry import FORMATS, columns
 from loraparse.models import hub
-from loraparse.models.manifest import FORMAT_VERSION, BaseModelRef, Manifest, TaskEntry
-from loraparse.schema import list_problems
+from loraparse.models.manifest import BaseModelRef, Description, Manifest, TaskEntry
+from loraparse.models.saved import read_saved
+from loraparse.networks.shapes import HEADS, Outline
 
 MANIFEST = "loraparse.json"
 ADAPTER_CONFIG = "adapter_config.json"
 ADAPTER_WEIGHTS = "adapter_model.safetensors"
 FOLDED_BASE = "./base"
 """The base model's name in a folder that holds its own."""
+
+
+def locate(model: str | PathLike[str] | None = None) -> Path:
+    """The folder of the default model, of another bundled one, at a path, or of a Hugging Face repository."""
+    if model is None:
+        return MODELS[DEFAULT_MODEL]
+    path = Path(model).expanduser()
+    if str(model) in MODELS and not any(path.glob("*.json")):  # a folder of that name may well hold something else
+        return MODELS[str(model)]
+    if not path.exists() and str(model).count("/") == 1 and not path.parent.is_dir():
+        return hub.download(str(model), None, ["*.json", "*.safetensors", f"*/{TABLES}"])
+    if not path.is_dir():
+        raise LoraparseError(f"There is no model folder at {model}. The bundled models are {' and '.join(MODELS)}.")
+    return path
 
 
 @dataclass(frozen=True)
@@ -34,17 +51,12 @@ class ModelFolder:
 
     @classmethod
     def open(cls, model: str | PathLike[str] | None = None) -> "ModelFolder":
-        """Find and check a model: the starter, a folder or a Hugging Face repository."""
-        if model is None or (str(model) == "starter" and not Path(model).exists()):
-            path = STARTER
-        elif (path := Path(model).expanduser()).exists() or str(model).count("/") != 1 or path.parent.is_dir():
-            if not path.is_dir():
-                raise LoraparseError(f"There is no model folder at {model}.")
-        else:
-            path = hub.download(str(model), None, [MANIFEST, "*/*.json", "*/*.safetensors"])
+        """Find and check a model."""
+        path = locate(model)
         folder = cls(path, _read_manifest(path))
-        for adapter in folder.manifest.adapters:
-            _check_adapter(path / adapter)
+        for entry in folder.manifest.tasks.values():
+            if entry.adapter:
+                _check_adapter(path / entry.adapter, prompted=FORMATS[entry.spec.format].prompted)
         return folder
 
     @property
@@ -58,30 +70,36 @@ class ModelFolder:
 
 
 def _read_manifest(folder: Path) -> Manifest:
-    path = folder / MANIFEST
-    if not path.is_file():
-        raise LoraparseError(f"{folder} is not a loraparse model: it has no {MANIFEST}. Has its training finished?")
-    try:
-        content = json.loads(read_text(path))
-        for key, ours in (("format_version", FORMAT_VERSION), ("text_rules", text.VERSION)):
-            if isinstance(content, dict) and isinstance(content.get(key), int) and content[key] > ours:
-                raise LoraparseError(
-                    f"{folder} was saved by a newer loraparse ({key} {content[key]}; this release reads {ours}). "
-                    "Upgrade loraparse."
-                )
-        return Manifest.model_validate(content)
-    except json.JSONDecodeError as error:
-        raise LoraparseError(f"{path} is damaged ({error}). Copy or download the model again.") from None
-    except ValidationError as error:
-        raise LoraparseError(f"{path} is damaged. Copy or download the model again.{list_problems(error)}") from None
+    missing = f"{folder} is not a loraparse model: it has no {MANIFEST}. Has its training finished?"
+    manifest = read_saved(folder / MANIFEST, Manifest, missing, "Copy or download the model again.")
+    if (newest := max((entry.spec.text_rules for entry in manifest.tasks.values()), default=0)) > text.VERSION:
+        raise LoraparseError(
+            f"{folder} was saved by a newer loraparse (text_rules {newest}; this release has {text.VERSION}). "
+            "Upgrade loraparse."
+        )
+    return manifest
 
 
-def _check_adapter(folder: Path) -> None:
+def describe(path: Path) -> Description:
+    folder = ModelFolder.open(path)
+    tasks = folder.manifest.tasks
+    main = tasks.get("UD") or next(iter(tasks.values()))
+    filled = {column for name, entry in tasks.items() for column in columns(name, entry.spec)}
+    files = sorted(folder.adapters[main.adapter].glob("*.safetensors")) if main.adapter else []
+    languages = sorted({language for entry in tasks.values() for language in entry.spec.languages})
+    shown = [column for column in COLUMNS if column in filled]
+    return Description(main.spec.format, folder.base_model, shown, languages, main.data, files)
+
+
+def _check_adapter(folder: Path, *, prompted: bool) -> None:
     try:
         config = json.loads((folder / ADAPTER_CONFIG).read_bytes())
         with safe_open(folder / ADAPTER_WEIGHTS, framework="numpy"):
             pass
-    except (OSError, ValueError, SafetensorError) as error:
+        if not prompted:
+            Outline.read(folder)
+            (folder / TABLES).stat()
+    except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise LoraparseError(
             f"The adapter {folder} is missing or damaged ({error}). Copy or download the model again."
         ) from None
@@ -121,8 +139,9 @@ def add_tasks(
                 number += 1
                 place = f"{adapter}-{number}"
             (folder / place).mkdir()
-            for name in (ADAPTER_CONFIG, ADAPTER_WEIGHTS):
-                shutil.copyfile(adapters[adapter] / name, folder / place / name)
+            for name in (ADAPTER_CONFIG, ADAPTER_WEIGHTS, HEADS, TABLES):
+                if (adapters[adapter] / name).exists():
+                    shutil.copyfile(adapters[adapter] / name, folder / place / name)
             places[adapter] = place
         tasks |= {
             name: entry.model_copy(update={"adapter": places.get(entry.adapter)}) for name, entry in entries.items()

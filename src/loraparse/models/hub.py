@@ -3,7 +3,6 @@
 import json
 from pathlib import Path
 
-from loraparse.analysis.vocabulary import Vocabulary
 from loraparse.errors import LoraparseError, NotAtHandError
 from loraparse.models.manifest import BaseModelRef
 
@@ -66,9 +65,3 @@ def pin(base: BaseModelRef) -> BaseModelRef:
     if Path(base.name).is_dir():
         return BaseModelRef(name=str(folder.resolve()))
     return BaseModelRef(name=base.name, revision=folder.name)
-
-
-def load_vocabulary(folder: Path) -> Vocabulary:
-    from transformers import AutoTokenizer
-
-    return Vocabulary.of(AutoTokenizer.from_pretrained(folder, trust_remote_code=False))

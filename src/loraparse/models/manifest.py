@@ -1,14 +1,15 @@
 """`loraparse.json`: what a model folder holds, and how it was made."""
 
-from typing import Annotated, Any, Self
+from copy import deepcopy
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
 from loraparse.analysis.spec import TaskName, TaskSpec
-from loraparse.corpus import text
 from loraparse.schema import Schema
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 AdapterName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9+_-]*$")]
 
@@ -31,6 +32,20 @@ class TrainingData(Schema):
     """Sentences beyond the limits."""
 
 
+class Description(NamedTuple):
+    """What a model of any kind is made of. Of its files and data, only those for finding trees count."""
+
+    format: str
+    base: BaseModelRef | None
+    columns: list[str]
+    languages: list[str]
+    data: list[TrainingData]
+    files: list[Path]
+    """Its own weights."""
+    replaces_base: bool = False
+    reads_gold_tags: bool = False
+
+
 class TaskEntry(Schema):
     adapter: AdapterName | None
     """The subfolder with the task's PEFT adapter, or `None` if it has been folded into the base model."""
@@ -43,9 +58,20 @@ class TaskEntry(Schema):
 
 class Manifest(Schema):
     format_version: int = FORMAT_VERSION
-    text_rules: int = text.VERSION
     base_model: BaseModelRef
     tasks: dict[TaskName, TaskEntry]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrate(cls, content: Any) -> Any:
+        """Version 1 states the text rules once. Each task now has its own, since a folder outlives a release."""
+        if not isinstance(content, dict) or "text_rules" not in content:
+            return content
+        content = deepcopy(content)
+        version = content.pop("text_rules")
+        for entry in content["tasks"].values():
+            entry["spec"]["text_rules"] = version
+        return content
 
     @model_validator(mode="after")
     def _check_tables(self) -> Self:

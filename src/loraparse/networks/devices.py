@@ -1,6 +1,6 @@
 """Devices, and the number types and kernels that suit them."""
 
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 
 import psutil
 import torch
@@ -8,6 +8,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from loraparse.errors import LoraparseError
 
+_SHORT_EXAMPLE = 1024
 _DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16}
 
 
@@ -41,6 +42,13 @@ def pick_dtype(device: torch.device, name: str = "auto") -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
+def trains_in_int8(device: torch.device) -> bool:
+    """Whether int8 is the fastest way to train there: on an x86 CPU without bfloat16."""
+    return (
+        device.type == "cpu" and pick_dtype(device) == torch.float32 and bool(torch.cpu.get_capabilities().get("avx2"))
+    )
+
+
 def device_memory(device: torch.device) -> int:
     """In bytes."""
     if device.type == "cuda":
@@ -51,3 +59,11 @@ def device_memory(device: torch.device) -> int:
 def shape_free_attention() -> AbstractContextManager[None]:
     """Rules out cuDNN's attention, which builds a kernel for each new shape. Nearly all our batches have a new one."""
     return sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH])
+
+
+def plain_attention(ids: torch.Tensor) -> AbstractContextManager[None]:
+    """The CPU's flash kernel has a slow backward pass, and repays that in memory only on long examples."""
+    if not ids.is_cpu or ids.shape[1] > _SHORT_EXAMPLE:
+        return nullcontext()
+    torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(True)  # despite its name, on any device
+    return sdpa_kernel(SDPBackend.MATH)

@@ -1,26 +1,98 @@
-"""Loading a base model."""
+"""Loading a base model, and finding its parts."""
 
 from pathlib import Path
 from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from transformers import AutoConfig, AutoModelForCausalLM
-from transformers.utils.logging import set_tqdm_hook
+from torch import Tensor, nn
+from transformers import AutoConfig, AutoModel, AutoModelForCausalLM
+from transformers.utils.logging import get_verbosity, set_tqdm_hook, set_verbosity, set_verbosity_error
 
 from loraparse.errors import LoraparseError
 
 
 def load_base(folder: Path, dtype: torch.dtype | str) -> Any:
+    """A causal language model."""
+    return _load(AutoModelForCausalLM, folder, dtype)
+
+
+def load_body(folder: Path, dtype: torch.dtype | str, layers: int | None = None) -> Any:
+    """An encoder, or a decoder without its output layer, with only its lowest `layers` and no dropout."""
+    model = _load(AutoModel, folder, dtype, layers)
+    model = getattr(model, "language_model", model)  # without its vision tower
+    if hasattr(model, "pooler"):
+        model.pooler = None
+    model.config.use_cache = False
+    for module in model.modules():
+        if isinstance(module, nn.Dropout):
+            module.p = 0
+    return model
+
+
+def _load(kind: Any, folder: Path, dtype: torch.dtype | str, layers: int | None = None) -> Any:
     previous_hook = set_tqdm_hook(lambda bar, arguments, options: bar(*arguments, **options | {"delay": 5}))
+    verbosity = get_verbosity()
+    set_verbosity_error()  # it would list the layers that are left out
     try:
         config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+        if config.is_encoder_decoder:
+            raise LoraparseError(f"The base model in {folder} has both an encoder and a decoder. Use one with either.")
+        text = config.get_text_config()
+        if layers and layers < text.num_hidden_layers:
+            text.num_hidden_layers = layers
+            if getattr(text, "layer_types", None):
+                text.layer_types = text.layer_types[:layers]
         # SDPA cannot soft-cap attention, and some releases of transformers leave the cap out without a word.
-        attention = "eager" if getattr(config, "attn_logit_softcapping", None) else "sdpa"
-        return AutoModelForCausalLM.from_pretrained(
-            folder, dtype=dtype, attn_implementation=attention, use_safetensors=True, trust_remote_code=False
+        attention = "eager" if getattr(text, "attn_logit_softcapping", None) else None
+        options = {"use_safetensors": True, "trust_remote_code": False, "output_loading_info": True}
+        model, report = kind.from_pretrained(
+            folder, config=config, dtype=dtype, attn_implementation=attention, **options
         )
-    except (OSError, ValueError, SafetensorError) as error:
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
         raise LoraparseError(f"Cannot load the base model in {folder}: {error}") from None
     finally:
         set_tqdm_hook(previous_hook)
+        set_verbosity(verbosity)
+    if missing := sorted(name for name in report["missing_keys"] if "pooler" not in name):
+        raise LoraparseError(
+            f"The base model in {folder} lacks {len(missing)} of its weights, such as {missing[0]}. Download it again."
+        )
+    return model
+
+
+def layer_stack(model: Any) -> tuple[nn.Module, str]:
+    """The module that holds the list of the text model's layers, and that attribute's name."""
+    body = getattr(model.base_model, "language_model", model.base_model)
+    for owner in body.modules():
+        for name, child in owner.named_children():
+            if isinstance(child, nn.ModuleList):
+                return owner, name
+    raise LoraparseError(f"A base model of the kind {model.config.model_type} has no plain list of layers.")
+
+
+def count_layers(model: Any) -> int:
+    return len(getattr(*layer_stack(model)))
+
+
+def adaptable_layers(model: Any, *, by_full_name: bool = False) -> list[str]:
+    """The linear layers inside the text model's layers, for LoRA. The short names are used if they mean no others."""
+    inside = {id(module) for module in getattr(*layer_stack(model)).modules() if _is_linear(module)}
+    modules = dict(model.named_modules())
+    names = [name for name, module in modules.items() if id(module) in inside]
+    short = {name.rpartition(".")[2] for name in names}
+    ambiguous = sum(name.rpartition(".")[2] in short for name in modules) > len(names)
+    return names if by_full_name or ambiguous else sorted(short)
+
+
+def _is_linear(module: nn.Module) -> bool:
+    return isinstance(module, nn.Linear) or type(module).__name__ == "Conv1D"  # GPT-2's linear layer
+
+
+def output_logits(config: Any, products: Tensor) -> Tensor:
+    """Logits from the output layer's products, with the scale and the cap that some models apply to them."""
+    config = config.get_text_config()
+    if (scale := (getattr(config, "logit_scale", None) or 1) / (getattr(config, "logits_scaling", None) or 1)) != 1:
+        products = products * scale
+    cap = getattr(config, "final_logit_softcapping", None)
+    return cap * torch.tanh(products / cap) if cap else products

@@ -1,23 +1,19 @@
-"""What the pipeline needs of a stage, and the stage that a language model's task makes."""
+"""What the pipeline needs of a stage."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
-from loraparse.analysis import sizes
 from loraparse.analysis.spec import Limits
 from loraparse.corpus.document import Sentence
 from loraparse.corpus.text import Piece
-from loraparse.engines.protocol import Engine
-from loraparse.formats.base import Answer, Item, Task
 
 _Item = TypeVar("_Item", contravariant=True)
 _Answer = TypeVar("_Answer", covariant=True)
 
-_ITEMS_AT_ONCE = 1024  # bounds the scores held in memory
-
 
 class Stage(Protocol[_Item, _Answer]):
+    """It may also have `columns`, the CoNLL-U columns that it fills, `cross_lingual` and `take_notes`."""
+
     languages: Sequence[str]
     limits: Limits
 
@@ -31,29 +27,26 @@ class Stage(Protocol[_Item, _Answer]):
         """What each word counts towards the limits in tokens."""
 
 
-class ModelStage(Generic[Item, Answer]):
-    def __init__(self, task: Task[Item, Answer], engine: Engine, adapter: str | None) -> None:
-        self.task = task
-        self.engine = engine
-        self.adapter = adapter
-        self.languages: Sequence[str] = task.spec.languages
-        self.limits = task.spec.limits
-
-    def __call__(self, items: Iterable[Item]) -> Iterator[Answer]:
-        items = iter(items)
-        while batch := list(islice(items, _ITEMS_AT_ONCE)):
-            yield from self.task.run(self.engine, self.adapter, batch)
-
-    def piece_costs(self, pieces: Sequence[Piece]) -> list[int]:
-        return sizes.piece_costs(self.task.vocabulary, pieces)
-
-    def word_costs(self, forms: Sequence[str]) -> list[int]:
-        return sizes.word_costs(self.task.vocabulary, forms)
+def is_cross_lingual(stage: Stage[Any, Any]) -> bool:
+    """Whether the stage can be asked about a language that it was not trained on."""
+    return bool(getattr(stage, "cross_lingual", False))
 
 
-def working_language(sentence: Sentence, known: Sequence[str]) -> str:
-    """The language in which a stage that knows `known` should take the sentence."""
-    return next((name for name in (sentence.language, sentence.get("parsed_as")) if name and name in known), known[0])
+def take_notes(stage: Stage[Any, Any] | None) -> dict[str, float]:
+    """Percentages that the stage keeps on its own work, such as its repairs, since it was last asked."""
+    return dict(getattr(stage, "take_notes", dict)())
+
+
+def fills(stage: Stage[Any, Any] | None, column: str) -> bool:
+    return column in getattr(stage, "columns", ())
+
+
+def working_language(sentence: Sentence, stage: Stage[Any, Any]) -> str:
+    """The language in which the stage should take the sentence."""
+    if (own := sentence.language) and (own in stage.languages or is_cross_lingual(stage)):
+        return own
+    stand_in = sentence.get("parsed_as")
+    return stand_in if stand_in and stand_in in stage.languages else stage.languages[0]
 
 
 def cut_merit(before: str, spaced: bool) -> int:

@@ -1,4 +1,4 @@
-"""UD: giving each word its universal tag, head and relation."""
+"""UD: giving each word its tags, lemma, features, head and relation."""
 
 from collections.abc import Sequence
 from itertools import accumulate
@@ -26,13 +26,17 @@ def divide_long_sentences(stage: TreeStage, document: Document) -> None:
             tokens = sentence.tokens[part.start : part.stop]
             start, end = tokens[0].start_char, tokens[-1].end_char
             sentences.append(Sentence(document.text[start:end], start, end, tokens, list(sentence.comments)))
+            sentences[-1].language_confidence = sentence.language_confidence
             for number, word in enumerate(sentences[-1].words, 1):
                 word.id = number
     document.sentences = sentences
 
 
 def parse_trees(stage: TreeStage, sentences: Sequence[Sentence]) -> None:
-    """Give each sentence a tree. One that is too long is parsed in parts, and their roots hang on the first one's."""
+    """Give each sentence a tree. One that is too long is parsed in parts, and their roots hang on the first one's.
+
+    Lemmas, features and language-specific tags that it came with are kept.
+    """
     plans = []
     for sentence in sentences:
         owners = [token for token in sentence.tokens for _ in token.words]
@@ -42,9 +46,12 @@ def parse_trees(stage: TreeStage, sentences: Sequence[Sentence]) -> None:
         if len(parts) > 1:
             sentence.set("divided", "yes")
         words, root = sentence.words, 0
+        has_feats = any(word.feats for word in words)  # then `_` means that a word has none
         for part in parts:
             for word, arc in zip(words[part.start : part.stop], next(answers), strict=True):
                 word.upos, word.deprel, word.confidence, word.deps = arc.upos, arc.relation, arc.confidence, None
+                word.lemma, word.xpos = word.lemma or arc.lemma, word.xpos or arc.xpos
+                word.feats = word.feats if has_feats else arc.feats
                 word.head = arc.head + part.start if arc.head else root
                 if not arc.head and root:
                     word.deprel, word.confidence = "dep", 0.0
@@ -63,10 +70,10 @@ def _parts(stage: TreeStage, tokens: Sequence[Token], forms: Sequence[Sequence[s
 
 
 def _items(stage: TreeStage, sentence: Sentence, owners: list[Token], parts: list[range]) -> list[Words]:
-    language, words = working_language(sentence, stage.languages), sentence.words
+    language, words = working_language(sentence, stage), sentence.words
     items = []
     for part in parts:
         tokens = [owners[i] for i in part if i == part.start or owners[i] is not owners[i - 1]]
         forms, tags = [words[i].text for i in part], [words[i].upos for i in part]
-        items.append(Words(language, join_forms(tokens), forms, tags))
+        items.append(Words(language, join_forms(tokens), forms, tags, sentence.get("treebank") or ""))
     return items

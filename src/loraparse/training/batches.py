@@ -1,7 +1,7 @@
 """The examples on disk, and the order in which they are batched. Neither depends on the number of processes."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -9,28 +9,31 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from datasets import Dataset, Features, List, Value, concatenate_datasets
 from datasets.arrow_writer import ArrowWriter
 
 from loraparse.engines.batching import by_length
 from loraparse.errors import LoraparseError
-from loraparse.formats.base import IGNORE
+from loraparse.formats.registry import FORMATS
 from loraparse.training.examples import ExampleMaker
 from loraparse.training.plan import Plan, for_each
 from loraparse.training.recipe import Settings
-from loraparse.training.sources import Part, Source
+from loraparse.training.sources import Portion, Source
 
 _FEATURES = Features(
     {
         "input_ids": List(Value("int32")),
         "labels": List(Value("int32")),
+        "task": Value("string"),
+        "pair": Value("binary"),
+        "hides_treebank": Value("bool"),
         "length": Value("int32"),
         "time": Value("float64"),
     }
 )
 _POOL = 64  # batches' worth of examples that are sorted by length together
 _DEV_BATCHES = 16
+_HELD_BACK_BATCHES = 64
 
 logger = logging.getLogger(__name__)
 
@@ -39,44 +42,40 @@ def write_examples(plan: Plan, folder: Path) -> None:
     """Write every treebank's examples as Arrow files, which training maps into memory."""
     epochs = plan.settings.epochs
     if steps := plan.settings.max_steps:
-        # A word takes at least two tokens in any task, so this many passes fill the steps.
-        data = next(iter(plan.entries.values())).data[-len(plan.sources) :]
-        words = sum(each.words * each.weight for each in data)
-        enough = steps * plan.settings.batches_per_step * plan.settings.batch_tokens / (2 * words)
+        # A word takes at least one token, or two in a prompt, so this many passes fill the steps.
+        entry = next(iter(plan.entries.values()))
+        words = sum(each.words * each.weight for each in entry.data[-len(plan.sources) :])
+        tokens = words * (2 if FORMATS[entry.spec.format].prompted else 1)
+        enough = steps * plan.settings.batches_per_step * plan.settings.batch_tokens / tokens
         epochs = min(epochs, max(1, enough))
     folder.mkdir(parents=True, exist_ok=True)
     for_each(partial(_write, plan.maker, epochs, folder, plan.sources), plan.sources)
 
 
 def _write(maker: ExampleMaker, epochs: float, folder: Path, sources: list[Source], source: Source) -> None:
-    parts: dict[Part, float] = {"train": epochs * source.weight, "dev": 1}
+    parts: dict[Portion, float] = {"train": epochs * source.weight, "dev": 1}
     for part, passes in parts.items():
         with ArrowWriter(features=_FEATURES, path=str(folder / f"{part}-{sources.index(source):04}.arrow")) as writer:
-            for _, example, time in maker.examples(source, part, passes):
-                writer.write({**example._asdict(), "length": len(example.input_ids), "time": time})
+            for _, row in maker.examples(source, part, passes):
+                writer.write(dict.fromkeys(_FEATURES) | row)
             writer.finalize()
 
 
 @dataclass
 class Batches:
-    """Rows of example numbers, one row for each forward pass, and the collator that turns a row into tensors."""
+    """Rows of example numbers, one row for each forward pass."""
 
     examples: Dataset
     train: Dataset
     dev: Dataset | None
     steps: int
     accumulation: int
+    held_back: Sequence[int]
+    """A sample of the dev examples that is large enough to calibrate on."""
 
-    def __call__(self, rows: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
-        (row,) = rows
-        found: Any = self.examples[row["examples"]] if row["examples"] else {"input_ids": [[0, 0]], "labels": [[]]}
-        shape = len(found["input_ids"]), max(map(len, found["input_ids"]))
-        ids, labels = np.zeros(shape, dtype=np.int64), np.full(shape, IGNORE, dtype=np.int64)
-        for index, (inputs, targets) in enumerate(zip(found["input_ids"], found["labels"], strict=True)):
-            ids[index, : len(inputs)], labels[index, : len(targets)] = inputs, targets
-        # Causal attention never sees padding on the right, and a mask without zeros allows the fastest kernels.
-        mask = torch.ones(shape, dtype=torch.int64)
-        return {"input_ids": torch.from_numpy(ids), "labels": torch.from_numpy(labels), "attention_mask": mask}
+    def fetch(self, numbers: Sequence[int]) -> list[dict[str, Any]]:
+        columns = self.examples[list(numbers)] if numbers else {}
+        return [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
 
 
 def read_batches(folder: Path, settings: Settings, processes: int) -> Batches:
@@ -92,18 +91,19 @@ def read_batches(folder: Path, settings: Settings, processes: int) -> Batches:
     lengths = parts["train"].data.column("length").to_numpy()
     early = round(settings.short_first * (settings.max_steps * per_step if settings.max_steps else len(train)))
     train[:early] = sorted(train[:early], key=lambda batch: lengths[batch].max())
-    dev = list(_batch(parts["dev"], settings, random))[:_DEV_BATCHES]
+    dev = list(_batch(parts["dev"], settings, random))
     # Each step is filled up with empty batches until it divides among the processes.
     accumulation = -(-per_step // processes)
     steps = [train[start : start + per_step] for start in range(0, len(train), per_step)]
     rows = list(chain.from_iterable(step + [[]] * (accumulation * processes - len(step)) for step in steps))
     dev_rows = [[len(parts["train"]) + index for index in batch] for batch in dev]
     return Batches(
-        concatenate_datasets(list(parts.values())).select_columns(["input_ids", "labels"]).with_format("numpy"),
+        concatenate_datasets(list(parts.values())),
         Dataset.from_dict({"examples": rows}),
-        Dataset.from_dict({"examples": dev_rows}) if dev_rows else None,
+        Dataset.from_dict({"examples": dev_rows[:_DEV_BATCHES]}) if dev_rows else None,
         settings.max_steps or len(steps),
         accumulation,
+        list(chain.from_iterable(dev_rows[: max(1, min(_HELD_BACK_BATCHES, len(train) // 4))])),
     )
 
 

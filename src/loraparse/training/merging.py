@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from loraparse.analysis.spec import TaskName
 from loraparse.errors import LoraparseError
+from loraparse.formats.registry import FORMATS
 from loraparse.models.folder import FOLDED_BASE, ModelFolder, add_tasks
 from loraparse.models.hub import fetch_base
 from loraparse.models.manifest import BaseModelRef, TaskEntry
@@ -44,6 +45,11 @@ def merge(
     names = tasks_of(parse_mix(mix or "+".join(tasks)))
     if missing := [name for name in names if name not in tasks or not tasks[name].adapter]:
         raise LoraparseError(f"{folder.path} has no adapter for {' or '.join(missing)}.")
+    if not all(FORMATS[tasks[name].spec.format].prompted for name in names):
+        raise LoraparseError(
+            "Adapters in the heads format are not merged, since each has output layers that fit only it. For one "
+            "adapter with several tasks, train them together, as in `--task WX+UD`."
+        )
     sources = list(dict.fromkeys(str(tasks[name].adapter) for name in names))
     _check(sources, output, method, weights, rank, density, fold)
 

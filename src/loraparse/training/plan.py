@@ -3,24 +3,25 @@
 import logging
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
-from loraparse.analysis.spec import TaskName
-from loraparse.analysis.vocabulary import Vocabulary
+from loraparse.analysis.sizes import Tokenizer
+from loraparse.analysis.spec import Limits, TaskName
+from loraparse.analysis.tables import Tables
 from loraparse.errors import LoraparseError, NotAtHandError
-from loraparse.formats.registry import new_spec
+from loraparse.formats.registry import FORMATS, in_tables, new_spec
 from loraparse.models.folder import ModelFolder
-from loraparse.models.hub import fetch_base, load_vocabulary, pin
-from loraparse.models.manifest import BaseModelRef, Manifest, TaskEntry
-from loraparse.training.examples import ExampleMaker, survey
+from loraparse.models.hub import fetch_base, pin
+from loraparse.models.manifest import BaseModelRef, Manifest, TaskEntry, TrainingData
+from loraparse.training.examples import ExampleMaker, Survey, survey
 from loraparse.training.recipe import Recipe, Settings, tasks_of
-from loraparse.training.sources import Source, find_source
+from loraparse.training.sources import Source, share_dev_files
 
 T = TypeVar("T")
 
@@ -43,7 +44,8 @@ class Plan:
     mix: str
     settings: Settings
     base_model: BaseModelRef
-    vocabulary: Vocabulary
+    tokenizer: Tokenizer
+    tables: Tables
     sources: list[Source]
     entries: dict[TaskName, TaskEntry]
     parent: ModelFolder | None
@@ -55,7 +57,7 @@ class Plan:
     @property
     def maker(self) -> ExampleMaker:
         specs = {name: entry.spec for name, entry in self.entries.items()}
-        return ExampleMaker(specs, self.vocabulary, self.settings.seed, self.settings.passage_tokens)
+        return ExampleMaker(specs, self.tokenizer, self.tables, self.settings.seed, self.settings.passage_tokens)
 
     @property
     def first_weights(self) -> Path | None:
@@ -84,21 +86,25 @@ def parent_adapter(parent: ModelFolder, mix: str) -> str | None:
 
 
 def find_sources(recipe: Recipe, mix: str, data: Path | None, *, download: bool) -> list[Source]:
-    if not (entries := [entry for entry in recipe.treebanks if entry.weight_for(mix)]):
+    if not (entries := [entry for entry in recipe.treebanks if entry.weight_for(mix) and entry.sentences != 0]):
         raise LoraparseError(f"The recipe names no treebanks for {mix}. Give at least one with --treebank.")
+    seed = recipe.settings(mix).seed
     sources: list[Source] = []
     problems: list[str] = []
     for entry in entries:
         try:
-            sources.append(find_source(entry, recipe, mix, data, download=download and not problems))
+            sources.append(
+                Source.find(entry, recipe.release, data, mix=mix, seed=seed, download=download and not problems)
+            )
         except NotAtHandError as error:
             problems.append(str(error))
     if problems:
         more = f"\n  and {len(problems) - 3} more treebanks." if len(problems) > 3 else ""
         raise NotAtHandError("\n  ".join(problems[:3]) + more)
-    if repeated := [path for path, count in Counter(source.treebank.path for source in sources).items() if count > 1]:
+    files = Counter((source.treebank.path, split) for source in sources for split in source.splits)
+    if repeated := [path for (path, _), count in files.items() if count > 1]:
         raise LoraparseError(f"{repeated[0]} is named twice. To train more on it, give it a `weight` in a recipe.")
-    return sources
+    return share_dev_files(sources)
 
 
 def open_base(recipe: Recipe) -> tuple[BaseModelRef, ModelFolder | None]:
@@ -112,27 +118,52 @@ def open_base(recipe: Recipe) -> tuple[BaseModelRef, ModelFolder | None]:
 def make_plan(recipe: Recipe, mix: str, data: Path | None = None, *, download: bool = True) -> Plan:
     """Read and check the data, and settle each task's labels."""
     base, parent = open_base(recipe)
-    if parent:
-        parent_adapter(parent, mix)
+    continued = parent and parent_adapter(parent, mix)
     sources = find_sources(recipe, mix, data, download=download)
-    vocabulary = load_vocabulary(fetch_base(base, weights=False))
-    old = {name: entry for name, entry in (parent.manifest.tasks if parent else {}).items() if name in tasks_of(mix)}
-    format_name = next((entry.spec.format for entry in old.values()), recipe.format)
-    limits = {name: old[name].spec.limits if name in old else recipe.limits for name in tasks_of(mix)}
-    surveys = for_each(partial(survey, limits=limits, format_name=format_name, vocabulary=vocabulary), sources)
-    languages = list(dict.fromkeys(language for found in surveys for language in found.languages))
+    earlier = parent.manifest.tasks if parent else {}
+    old = {name: entry for name, entry in earlier.items() if name in tasks_of(mix)}
+    format_name = next((entry.spec.format for entry in (old or earlier).values()), recipe.format)
+    tokenizer = FORMATS[format_name].load_tokenizer(fetch_base(base, weights=False))
+    limits = {name: old[name].spec.limits if name in old else _fit(recipe.limits, tokenizer) for name in tasks_of(mix)}
+    surveys = for_each(partial(survey, limits=limits, format_name=format_name, tokenizer=tokenizer), sources)
+    treebanks = {name: language for found in surveys for name, language in found.treebanks.items()}
     settings = recipe.settings(mix)
+    sources = _balance(sources, surveys, settings.size_power)
     entries = {}
+    tables = list(Tables.read(parent.path / continued)) if parent and continued else []
     for name in limits:
-        seen: Iterable[tuple[str, str, str]] = chain.from_iterable(found.labels[name] for found in surveys)
-        spec = new_spec(
-            name, format_name, vocabulary, limits[name], languages, seen, old[name].spec if name in old else None
-        )
-        used = [found.data[name] for found in surveys]
-        if left_out := [f"{each.left_out} of {each.treebank}" for each in used if each.left_out]:
-            logger.warning("%s leaves out sentences beyond the recipe's limits: %s.", name, ", ".join(left_out))
-        if all(each.left_out == each.sentences for each in used):
-            raise LoraparseError(f"No sentence is within the recipe's limits for {name}. Raise `limits`.")
-        earlier = old[name].data if name in old else []
-        entries[name] = TaskEntry(adapter=mix, spec=spec, data=earlier + used, settings=settings.model_dump())
-    return Plan(mix, settings, base, vocabulary, sources, entries, parent)
+        seen = list(chain.from_iterable(found.labels[name] for found in surveys))
+        tables += [(name, *label) for label in seen if in_tables(format_name, label)]
+        start = old[name].spec if name in old else None
+        spec = new_spec(name, format_name, tokenizer, limits[name], treebanks, seen, start)
+        if not start and name in ("WX", "W"):
+            spec = spec.model_copy(update={"spaced_layers": settings.spaced_layers})
+        used = [f.data[name].model_copy(update={"weight": s.weight}) for f, s in zip(surveys, sources, strict=True)]
+        _check_left_out(name, used)
+        data_so_far = old[name].data if name in old else []
+        entries[name] = TaskEntry(adapter=mix, spec=spec, data=data_so_far + used, settings=settings.model_dump())
+    return Plan(mix, settings, base, tokenizer, Tables.of(tables), sources, entries, parent)
+
+
+def _fit(limits: Limits, tokenizer: Tokenizer) -> Limits:
+    """The limits, lowered to what the base model's positions hold."""
+    tokens = limits.model_dump(include={"passage_tokens", "sentence_tokens"})
+    return limits.model_copy(update={key: min(most, tokenizer.room or most) for key, most in tokens.items()})
+
+
+def _balance(sources: list[Source], surveys: list[Survey], power: float) -> list[Source]:
+    """The sources, with weights that follow their sizes to this power. An epoch keeps its number of words."""
+    if power == 1:
+        return sources
+    sizes = [next(iter(found.data.values())).words for found in surveys]
+    shares = [source.weight * size**power for source, size in zip(sources, sizes, strict=True)]
+    scale = sum(source.weight * size for source, size in zip(sources, sizes, strict=True)) / sum(shares)
+    weights = (round(scale * share / size, 4) for share, size in zip(shares, sizes, strict=True))
+    return [replace(source, weight=weight) for source, weight in zip(sources, weights, strict=True)]
+
+
+def _check_left_out(name: TaskName, used: list[TrainingData]) -> None:
+    if left_out := [f"{each.left_out} of {each.treebank}" for each in used if each.left_out]:
+        logger.warning("%s leaves out sentences beyond the recipe's limits: %s.", name, ", ".join(left_out))
+    if all(each.left_out == each.sentences for each in used):
+        raise LoraparseError(f"No sentence is within the recipe's limits for {name}. Raise `limits`.")

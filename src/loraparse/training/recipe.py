@@ -5,14 +5,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, cast, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, ValidationError, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from loraparse.analysis.spec import FormatName, Limits, TaskName
 from loraparse.bundled import RECIPES
 from loraparse.errors import LoraparseError
 from loraparse.models.manifest import BaseModelRef
-from loraparse.recipe_files import read_settings
-from loraparse.schema import Schema, list_problems
+from loraparse.schema import Schema
+from loraparse.training.entries import RecipeBase, TreebankEntry
 
 
 def _check_mix(mix: str) -> str:
@@ -32,32 +32,19 @@ def tasks_of(mix: str) -> list[TaskName]:
     return cast(list[TaskName], mix.split("+"))
 
 
-class TreebankEntry(Schema):
-    name: str
-    """A treebank's name in Universal Dependencies, a folder, or a CoNLL-U file."""
-    release: str | None = None
-    train_on: Literal["train", "dev"] = "train"
-    """With `dev`, that file's last tenth is kept back for the dev figures."""
-    weight: PositiveFloat | dict[TaskName, PositiveFloat] = 1.0
-    """Multiplies the number of epochs for this treebank. Given by task, it also leaves the other tasks out."""
-    language: str | None = None
-    licence: str | None = None
-    """For the model's manifest. By default, the one that the treebank's README states."""
-    most_words: int | None = Field(default=None, ge=1)
-    """Train only on sentences of up to this many words."""
-
-    def weight_for(self, mix: str) -> float:
-        if isinstance(self.weight, dict):
-            return max(self.weight.get(task, 0) for task in tasks_of(mix))
-        return self.weight
-
-
 class Settings(Schema):
     """How one adapter is trained."""
 
     rank: int = Field(default=8, ge=1)
     alpha: float = Field(default=16, gt=0)
     dropout: float = Field(default=0.05, ge=0, lt=1)
+    layers: int | None = Field(default=None, ge=1)
+    """In `heads`, how many of the base model's layers are read, from the bottom. By default, all."""
+    spaced_layers: int | None = Field(default=None, ge=1)
+    """How many WX reads of text that has spaces between its words. By default, as many."""
+    size_power: float = Field(default=1, ge=0, le=1)
+    """A treebank's share of training follows its size to this power, times its weight."""
+    optimizer: Literal["adamw", "muon"] = "adamw"
     epochs: float = Field(default=2, gt=0)
     max_steps: int | None = Field(default=None, ge=1)
     learning_rate: float = Field(default=3e-4, gt=0)
@@ -75,7 +62,7 @@ class Settings(Schema):
     short_first: float = Field(default=0, ge=0, le=1)
     """The share of the run, from its start, in which batches go from the shortest examples to the longest."""
     seed: int = Field(default=1, ge=0)
-    dtype: Literal["auto", "float32", "bfloat16"] = "auto"
+    dtype: Literal["auto", "float32", "bfloat16", "int8"] = "auto"
     save_dtype: Literal["float32", "float16"] = "float32"
     checkpoint_activations: bool = False
     compile: bool = False
@@ -83,7 +70,7 @@ class Settings(Schema):
     dev_every: int = Field(default=200, ge=1)
 
 
-class Grid(Schema):
+class MixGrid(Schema):
     """What `loraparse experiment` runs."""
 
     mixes: list[Mix] = Field(default=["LS", "WX", "UD"], min_length=1)
@@ -94,23 +81,24 @@ class Grid(Schema):
     """Rows that pool several treebanks. A name that starts with `-` stands for all the others."""
 
 
-class Recipe(Schema):
+class Recipe(RecipeBase):
     base_model: Annotated[BaseModelRef, _Named]
     format: FormatName = "table"
     memory_gb: float = Field(default=0, ge=0)
     """What one device needs. Training refuses to start with less."""
-    release: str = "2.17"
-    treebanks: list[Annotated[TreebankEntry, _Named]] = []
+    treebanks: list[TreebankEntry] = []
     limits: Limits = Limits()
     training: Settings = Settings()
     adapters: dict[Mix, dict[str, Any]] = {"LS": {}, "WX": {}, "UD": {}}
     """What is trained when no task is named, each with its changes to `training`."""
     continue_from: str | None = None
     """A model whose adapters, base model, format and labels are the starting point."""
-    experiment: Grid = Grid()
+    experiment: MixGrid = MixGrid()
 
     @model_validator(mode="after")
     def _check_adapters(self) -> Self:
+        if not all(entry.name for entry in self.treebanks):
+            raise ValueError("each treebank needs a name")
         for mix in self.adapters:
             self.settings(mix)
         return self
@@ -147,7 +135,7 @@ def override(
     content["format"] = format_name or recipe.format
     content["training"] |= settings
     content["adapters"] = {mix: own | settings for mix, own in recipe.adapters.items()}
-    return validate(content)
+    return Recipe.checked(content)
 
 
 def parse_mix(mix: str) -> str:
@@ -157,17 +145,10 @@ def parse_mix(mix: str) -> str:
         raise LoraparseError(f"{error}.") from None
 
 
-def validate(content: Any, source: str = "The settings") -> Recipe:
-    try:
-        return Recipe.model_validate(content)
-    except ValidationError as error:
-        raise LoraparseError(f"{source} cannot be used:{list_problems(error)}") from None
-
-
 def bundled_recipes() -> list[str]:
     return sorted(path.stem for path in RECIPES.glob("*.yaml"))
 
 
 def load_recipe(recipe: str | PathLike[str]) -> Recipe:
     """Read a bundled recipe by its name, or any by its path."""
-    return validate(read_settings(str(recipe)), f"The recipe {recipe}")
+    return Recipe.load(str(recipe))

@@ -15,8 +15,10 @@ from filelock import FileLock, Timeout
 from loraparse.errors import LoraparseError
 from loraparse.models.folder import ModelFolder, add_tasks, existing_tasks
 from loraparse.models.hub import fetch_base
-from loraparse.networks.devices import device_memory, pick_device
+from loraparse.models.manifest import Manifest
+from loraparse.networks.devices import device_memory, pick_device, pick_dtype
 from loraparse.training.batches import write_examples
+from loraparse.training.learners import Run
 from loraparse.training.plan import make_plan, open_base
 from loraparse.training.recipe import Recipe, Settings, parse_mix, tasks_of
 from loraparse.training.trainer import fit
@@ -107,16 +109,15 @@ def _train_one(recipe: Recipe, mix: str, output: Path, data: Path | None, overwr
         if overwrite or not workspace.resumes(plan.manifest):
             workspace.clear()
             write_examples(plan, workspace.examples)
-            workspace.begin(plan.manifest)
+            workspace.begin(plan.manifest, plan.tables)
         return plan.parent, plan.first_weights
 
-    def finish(parent: ModelFolder | None, adapter: Path) -> None:
-        planned = workspace.planned()
+    def finish(parent: ModelFolder | None, planned: Manifest) -> None:
         if parent:
             others = {name: entry for name, entry in parent.manifest.tasks.items() if name not in planned.tasks}
             inherited = {name: entry.model_copy(update={"inherited": True}) for name, entry in others.items()}
             add_tasks(output, planned.base_model, inherited, parent.adapters)
-        add_tasks(output, planned.base_model, planned.tasks, {mix: adapter})
+        add_tasks(output, planned.base_model, planned.tasks, {mix: workspace.adapter})
         workspace.clear()
         with suppress(OSError):  # it is in use if another adapter is unfinished
             workspace.path.parent.rmdir()
@@ -124,8 +125,9 @@ def _train_one(recipe: Recipe, mix: str, output: Path, data: Path | None, overwr
 
     try:
         parent, first_weights = on_main_process(prepare)
-        base = fetch_base(workspace.planned().base_model)
-        adapter = fit(mix, base, first_weights, recipe.settings(mix), workspace)
-        on_main_process(lambda: finish(parent, adapter))
+        planned, settings = workspace.planned(), recipe.settings(mix)
+        dtype = pick_dtype(process_state().device, "auto" if settings.dtype == "int8" else settings.dtype)
+        trained = fit(Run(mix, fetch_base(planned.base_model), first_weights, settings, workspace, planned, dtype))
+        on_main_process(lambda: finish(parent, trained))
     finally:
         lock.release()

@@ -1,19 +1,30 @@
-"""A recipe's treebanks: finding them, and reading the sentences to train and to check on."""
+"""A recipe's treebanks: finding them, and reading the sentences to train and to check on. Baselines do the same."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from random import Random
+from typing import Literal, cast
 
+from loraparse.analysis.gold import VARIETY
+from loraparse.analysis.retyping import lacks_spacing, respace
 from loraparse.analysis.spec import TaskName
 from loraparse.corpus.annotation import check_labels, check_tree, check_xpos
 from loraparse.corpus.document import Sentence
 from loraparse.corpus.download import find_treebank
-from loraparse.corpus.treebank import Treebank
-from loraparse.errors import NotAtHandError
-from loraparse.training.recipe import Recipe, TreebankEntry
+from loraparse.corpus.treebank import Split, Treebank
+from loraparse.errors import LoraparseError, NotAtHandError
+from loraparse.models.manifest import TrainingData
+from loraparse.training.entries import TreebankEntry
 
-Part = Literal["train", "dev"]
+Portion = Literal["train", "dev"]
+
+_FEWEST_LEMMAS = 0.5  # a treebank with lemmas for a smaller share of its words is taken to have none
+
+
+class TooFewSentencesError(LoraparseError):
+    """A sample is larger than its treebank."""
 
 
 @dataclass(frozen=True)
@@ -21,36 +32,109 @@ class Source:
     entry: TreebankEntry
     treebank: Treebank
     weight: float
+    seed: int = 1
+    owns_dev: bool = True
+    """Whether the dev file is this entry's to check on. It is not if another entry trains on it."""
+    keeps_back_train: bool = False
+    """Whether the train file's last tenth is for checking, as a dev file's is when that is trained on."""
 
-    def digest(self) -> str:
-        digest = hashlib.sha256()
-        for path in self.treebank.files(self.entry.train_on):
-            digest.update(path.read_bytes())
-        return digest.hexdigest()
+    @classmethod
+    def find(
+        cls,
+        entry: TreebankEntry,
+        release: str,
+        data: Path | None,
+        *,
+        mix: str = "UD",
+        seed: int = 1,
+        download: bool = True,
+    ) -> "Source":
+        if entry.name is None:
+            raise LoraparseError("The recipe does not say what to train on. Add --treebank.")
+        treebank = find_treebank(entry.name, entry.release or release, data, download=download)
+        source = cls(entry, treebank, entry.weight_for(mix), seed)
+        for split in (split for split in source.splits if not treebank.files(split)):
+            other = ", or train on dev (`train_on: dev` in a recipe, or a baseline's --split dev)" * (split == "train")
+            raise NotAtHandError(
+                f"{treebank.path} has no {split} file (*-{split}.conllu). Give one of its files{other}."
+            )
+        return source
 
-    def read(self, part: Part, tasks: list[TaskName]) -> list[Sentence]:
+    @property
+    def splits(self) -> list[Split]:
+        """Those that are trained on. A treebank that is one file has only one."""
+        return cast(list[Split], self.entry.train_on.split("+"))[: None if self.treebank.path.is_dir() else 1]
+
+    @property
+    def files(self) -> list[Path]:
+        return [path for split in self.splits for path in self.treebank.files(split)]
+
+    @property
+    def has_dev(self) -> bool:
+        return "dev" in self.splits or (
+            self.owns_dev and self.treebank.path.is_dir() and bool(self.treebank.files("dev"))
+        )
+
+    def read(self, portion: Portion, tasks: Sequence[TaskName] = ("UD",)) -> list[Sentence]:
         """The sentences for training or for the dev figures, checked for what the tasks learn from."""
-        on_dev = self.entry.train_on == "dev"
-        if part == "dev" and not on_dev and not (self.treebank.path.is_dir() and self.treebank.files("dev")):
-            return []
+        divided = "dev" if "dev" in self.splits else "train" if self.keeps_back_train else None
+        if portion == "dev" and not divided:
+            return self.read_split("dev", tasks) if self.has_dev else []
         sentences = []
-        for path, found in self.treebank.read("dev" if on_dev else part, self.entry.language):
+        for split in self.splits if portion == "train" else self.splits[-1:]:
+            found = self.read_split(split, tasks)
+            cut = len(found) - len(found) // 10 * (split == divided)
+            sentences += found[:cut] if portion == "train" else found[cut:]
+        return self.sample(sentences) if portion == "train" else sentences
+
+    def sample(self, sentences: list[Sentence]) -> list[Sentence]:
+        if (wanted := self.entry.sentences) is None:
+            return sentences
+        if wanted > len(sentences):
+            raise TooFewSentencesError(f"{self.entry.name} has {len(sentences):,} sentences to use, not {wanted:,}.")
+        return Random(self.seed).sample(sentences, len(sentences))[:wanted]
+
+    def read_split(self, split: Split, tasks: Sequence[TaskName] = ("UD",)) -> list[Sentence]:
+        """A whole split. What the treebank lacks, such as real spacing or lemmas, is not there to be learnt."""
+        sentences = []
+        for path, found in self.treebank.read(split, self.entry.language):
             for sentence in found:
-                if "WX" in tasks:
+                if "WX" in tasks or "UD" in tasks:
                     check_xpos(sentence, str(path))
                 if "UD" in tasks:
                     check_tree(sentence, str(path))
                     check_labels(sentence, str(path))
+            if lacks_spacing(found):
+                respace(found)
             sentences += found
-        if on_dev:
-            cut = len(sentences) - len(sentences) // 10
-            return sentences[:cut] if part == "train" else sentences[cut:]
+        name, mixed = self.entry.conventions or self.treebank.name, len({each.language for each in sentences}) > 1
+        for sentence in sentences:
+            for key in ("treebank", VARIETY)[: 1 + self.entry.variety]:
+                sentence.set(key, f"{name} ({sentence.language})" if mixed else name)
+        words = [word for sentence in sentences for word in sentence.words]
+        if sum(word.lemma is not None for word in words) < _FEWEST_LEMMAS * len(words):
+            for word in words:
+                word.lemma = None
         return sentences
 
+    def digest(self) -> str:
+        return hashlib.sha256(b"".join(path.read_bytes() for path in self.files)).hexdigest()
 
-def find_source(entry: TreebankEntry, recipe: Recipe, mix: str, data: Path | None, *, download: bool) -> Source:
-    treebank = find_treebank(entry.name, entry.release or recipe.release, data, download=download)
-    if not treebank.files(entry.train_on):
-        remedy = "Give one of its files, or set `train_on: dev` for it in a recipe."
-        raise NotAtHandError(f"{treebank.path} has no {entry.train_on} file (*-{entry.train_on}.conllu). {remedy}")
-    return Source(entry, treebank, entry.weight_for(mix))
+    def describe(self, sentences: Sequence[Sentence], left_out: int = 0) -> TrainingData:
+        """What a manifest says of the sentences that were trained on."""
+        return TrainingData(
+            treebank=self.treebank.name,
+            split=self.entry.train_on if self.treebank.path.is_dir() else "all",
+            licence=self.entry.licence or self.treebank.licence,
+            sha256=self.digest(),
+            sentences=len(sentences),
+            words=sum(len(sentence.words) for sentence in sentences),
+            weight=self.weight,
+            left_out=left_out,
+        )
+
+
+def share_dev_files(sources: Sequence[Source]) -> list[Source]:
+    """The sources, of which none checks on a dev file that another trains on."""
+    trained = {source.treebank.path for source in sources if "dev" in source.splits}
+    return [replace(source, owns_dev=source.treebank.path not in trained) for source in sources]

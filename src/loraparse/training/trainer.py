@@ -1,64 +1,78 @@
-"""The TRL run that trains one adapter."""
+"""The run that trains one adapter, in any format, on the trainer of transformers."""
 
 import logging
 import sys
-from contextlib import nullcontext
-from dataclasses import fields
-from pathlib import Path
+from itertools import islice
 from typing import Any
 
 import torch
 from accelerate import PartialState
 from accelerate.utils import broadcast_object_list
-from peft import LoraConfig, get_peft_model
 from peft.helpers import disable_input_dtype_casting
-from torch.nn.attention import SDPBackend, sdpa_kernel
 from tqdm.auto import tqdm
-from transformers import AutoTokenizer, PrinterCallback, TrainerCallback, set_seed
-from transformers.modeling_layers import GradientCheckpointingLayer
-from trl import SFTConfig, SFTTrainer
+from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments, set_seed
 
 from loraparse.errors import LoraparseError
-from loraparse.formats.base import IGNORE
-from loraparse.networks.devices import pick_dtype, shape_free_attention
-from loraparse.networks.loading import load_base
-from loraparse.networks.lora import attach, save_adapter
-from loraparse.training.batches import read_batches
+from loraparse.formats.registry import FORMATS
+from loraparse.models.manifest import Manifest
+from loraparse.networks.devices import shape_free_attention
+from loraparse.training.batches import Batches, read_batches
+from loraparse.training.heads_learner import HeadsLearner
+from loraparse.training.learners import Learner, Run
+from loraparse.training.muon import Muon
+from loraparse.training.prompt_learner import PromptLearner
 from loraparse.training.recipe import Settings
 from loraparse.training.workspace import Workspace
-
-_ADAPTER = "default"
-_SHORT_EXAMPLE = 1024
 
 logger = logging.getLogger(__name__)
 
 
-class _Trainer(SFTTrainer):
-    def compute_loss(
-        self, model: Any, inputs: dict[str, torch.Tensor], return_outputs: bool = False, num_items_in_batch: Any = None
-    ) -> Any:
-        """Off CUDA, TRL scores every position, which triples a small model's time. This scores only the labels."""
-        if self.args.device.type == "cuda":
-            return super().compute_loss(model, inputs, return_outputs, num_items_in_batch)
-        ids, labelled = inputs["input_ids"], inputs["labels"][:, 1:] != IGNORE
-        targets = inputs["labels"][:, 1:][labelled]
-        head = self.model.get_output_embeddings()
-        # The CPU's flash kernel has a slow backward pass, and repays that in memory only on long examples.
-        torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(True)  # despite its name, on any device
-        attention = sdpa_kernel(SDPBackend.MATH) if ids.shape[1] <= _SHORT_EXAMPLE else nullcontext()
-        with head.register_forward_pre_hook(lambda _, hidden: hidden[0][:, :-1][labelled]), attention:
-            logits = model(input_ids=ids, use_cache=False).logits
-        loss = torch.nn.functional.cross_entropy(logits.float(), targets, reduction="sum")
-        hits = torch.stack([(logits.argmax(1) == targets).sum(), labelled.sum()])
-        right, total = self.accelerator.reduce(hits, "sum").tolist()
-        self._metrics["train" if self.model.training else "eval"]["mean_token_accuracy"].append(right / max(1, total))
-        if num_items_in_batch is None:
-            return loss / max(1, len(targets))
-        return loss * self.accelerator.num_processes / num_items_in_batch  # the processes' gradients are averaged
+class _Trainer(Trainer):
+    def __init__(self, learner: Learner, settings: Settings, **options: Any) -> None:
+        super().__init__(model=learner.model, **options)
+        self._learner, self._settings = learner, settings
+        self._tallies = {part: torch.zeros(2, dtype=torch.int64, device=self.args.device) for part in ("", "eval_")}
+        self.model_accepts_loss_kwargs = True  # so that the trainer leaves the loss's scale to `compute_loss`
 
-    def evaluate(self, *arguments: Any, **options: Any) -> Any:
-        with torch.compiler.set_stance("force_eager"):  # a few dev batches do not repay another compilation
-            return super().evaluate(*arguments, **options)
+    def create_optimizer(self, model: Any = None) -> torch.optim.Optimizer:
+        settings, groups = self._settings, []
+        for group in self._learner.parameter_groups():
+            orthogonal = settings.optimizer == "muon" and group.get("matrices", False)
+            rate = settings.learning_rate * group.get("speed", 1)
+            groups.append({"params": group["params"], "lr": rate, "orthogonal": orthogonal})
+        groups += [{"params": []}] * (len(groups) == 1)  # the checkpoints of format version 1 have this second group
+        self.optimizer: torch.optim.Optimizer = Muon(
+            groups, settings.learning_rate, weight_decay=settings.weight_decay, fused=True
+        )
+        return self.optimizer
+
+    def get_batch_samples(self, epoch_iterator: Any, num_batches: int, device: torch.device) -> tuple[list[Any], Any]:
+        """A step's batches, and the number of their labels over all processes."""
+        batches = list(islice(epoch_iterator, num_batches))
+        count = torch.tensor(sum(batch["count"] for batch in batches), device=device)
+        return batches, self.accelerator.reduce(count, "sum")
+
+    def compute_loss(
+        self, model: Any, inputs: dict[str, Any], return_outputs: bool = False, num_items_in_batch: Any = None
+    ) -> torch.Tensor:
+        loss, right, labels = self._learner.score(model, inputs)
+        self._tallies["" if model.training else "eval_"] += torch.stack([right, labels])
+        if num_items_in_batch is None:
+            return loss / max(1, inputs["count"])
+        return loss * self.accelerator.num_processes / num_items_in_batch.clamp_min(1)  # gradients are averaged
+
+    def prediction_step(self, model: Any, inputs: dict[str, Any], *_: Any, **__: Any) -> tuple[Any, None, None]:
+        # A few dev batches do not repay another compilation.
+        with torch.no_grad(), torch.compiler.set_stance("force_eager"):
+            return self.compute_loss(model, self._prepare_inputs(inputs)), None, None
+
+    def log(self, logs: dict[str, float], *arguments: Any) -> None:
+        for prefix, tally in self._tallies.items():
+            if f"{prefix}loss" in logs:
+                right, labels = self.accelerator.reduce(tally, "sum").tolist()
+                logs[f"{prefix}accuracy"] = 100 * right / max(1, labels)
+                tally.zero_()
+        super().log(logs, *arguments)
 
 
 class _Watcher(TrainerCallback):
@@ -80,7 +94,7 @@ class _Watcher(TrainerCallback):
     def on_log(self, args: Any, state: Any, control: Any, logs: dict[str, float], **_: Any) -> None:
         for prefix, part in (("", "train"), ("eval_", "dev")):
             if state.is_world_process_zero and f"{prefix}loss" in logs:
-                loss, accuracy = logs[f"{prefix}loss"], 100 * logs[f"{prefix}mean_token_accuracy"]
+                loss, accuracy = logs[f"{prefix}loss"], logs[f"{prefix}accuracy"]
                 place = f"{self._label} step {state.global_step}/{state.max_steps}"
                 logger.info("%s: %s loss %.4f, label accuracy %.2f", place, part, loss, accuracy)
 
@@ -93,49 +107,23 @@ class _Watcher(TrainerCallback):
         self._bar.close()
 
 
-def _load(base: Path, first_weights: Path | None, settings: Settings, dtype: torch.dtype) -> Any:
-    set_seed(settings.seed)
-    model = load_base(base, dtype)
-    if first_weights:
-        model = attach(model, _ADAPTER, first_weights)
-    else:
-        lora = {"r": settings.rank, "lora_alpha": settings.alpha, "lora_dropout": settings.dropout}
-        model = get_peft_model(model, LoraConfig(task_type="CAUSAL_LM", target_modules="all-linear", **lora))
-        config = model.peft_config[_ADAPTER]
-        config.target_modules = {name.rpartition(".")[2] for name in config.target_modules}
-    if settings.compile:
-        model.enable_input_require_grads()  # so that the first layer shares the others' compiled code
-        for layer in model.modules():
-            if isinstance(layer, GradientCheckpointingLayer):
-                layer.forward = torch.compile(layer.forward, dynamic=True)
-    return model
-
-
-def fit(label: str, base: Path, first_weights: Path | None, settings: Settings, workspace: Workspace) -> Path:
-    """Train on the workspace's examples, from its last checkpoint if it has one. Returns the adapter's folder."""
-    state = PartialState()
-    dtype = pick_dtype(state.device, settings.dtype)
-    batches = read_batches(workspace.examples, settings, state.num_processes)
-    known = {field.name for field in fields(SFTConfig)}
-    checkpointing = "activation_checkpointing" if "activation_checkpointing" in known else "gradient_checkpointing"
-    arguments = SFTConfig(
-        output_dir=str(workspace.path),
+def _arguments(run: Run, batches: Batches) -> TrainingArguments:
+    state, settings = PartialState(), run.settings
+    return TrainingArguments(
+        output_dir=str(run.workspace.path),
         use_cpu=state.device.type == "cpu",
-        bf16=dtype == torch.bfloat16,
+        bf16=run.dtype == torch.bfloat16,
         seed=settings.seed,
         max_steps=batches.steps,
         learning_rate=settings.learning_rate,
         lr_scheduler_type="cosine_with_min_lr",
         lr_scheduler_kwargs={"min_lr_rate": settings.final_rate},
         warmup_steps=settings.warmup,
-        weight_decay=settings.weight_decay,
-        # A row of the data set is a whole batch, already tokenized, checked for length and in its final order.
+        # A row of the data set is a whole batch, checked for length and in its final order.
         per_device_train_batch_size=1,
         per_device_eval_batch_size=1,
         gradient_accumulation_steps=batches.accumulation,
         train_sampling_strategy="sequential",
-        dataset_kwargs={"skip_prepare_dataset": True},
-        max_length=None,
         remove_unused_columns=False,
         dataloader_pin_memory=state.device.type == "cuda",
         ddp_find_unused_parameters=False,
@@ -147,23 +135,32 @@ def fit(label: str, base: Path, first_weights: Path | None, settings: Settings, 
         logging_nan_inf_filter=False,
         disable_tqdm=True,
         report_to="none",
-        **{checkpointing: settings.checkpoint_activations},
     )
-    model = _load(base, first_weights, settings, dtype)
+
+
+def fit(run: Run) -> Manifest:
+    """Train from the workspace's last checkpoint, if it has one, and write its `adapter`. Returns what was trained."""
+    state, settings, workspace = PartialState(), run.settings, run.workspace
+    batches = read_batches(workspace.examples, settings, state.num_processes)
+    arguments = _arguments(run, batches)
+    set_seed(settings.seed)
+    prompted = all(FORMATS[entry.spec.format].prompted for entry in run.planned.tasks.values())
+    learner: Learner = PromptLearner(run) if prompted else HeadsLearner(run)
+    model = learner.model
     trainer = _Trainer(
-        model=model,
+        learner,
+        settings,
         args=arguments,
-        data_collator=batches,
+        data_collator=lambda rows: learner.collate(batches.fetch(rows[0]["examples"])),
         train_dataset=batches.train,
         eval_dataset=batches.dev,
-        processing_class=AutoTokenizer.from_pretrained(base, trust_remote_code=False),
-        callbacks=[_Watcher(label, workspace)],
+        callbacks=[_Watcher(run.mix, workspace)],
     )
     trainer.remove_callback(PrinterCallback)
     (checkpoint,) = broadcast_object_list([workspace.last_checkpoint()])
     if state.is_main_process:
         start = f", resuming from {checkpoint.name}" if checkpoint else ""
-        logger.info("%s: %d steps, world size %d%s", label, batches.steps, state.num_processes, start)
+        logger.info("%s: %d steps, world size %d%s", run.mix, batches.steps, state.num_processes, start)
     try:
         # Under autocast, PEFT's cast of each input to float32 is undone at once.
         with shape_free_attention(), disable_input_dtype_casting(model, active=arguments.bf16):
@@ -175,7 +172,6 @@ def fit(label: str, base: Path, first_weights: Path | None, settings: Settings, 
         ) from None
     if not all(weight.isfinite().all() for weight in model.parameters() if weight.requires_grad):
         raise LoraparseError("Training diverged, and its weights were not saved. Lower `learning_rate` in the recipe.")
-    if state.is_main_process:
-        base_name = workspace.planned().base_model.name
-        save_adapter(model, _ADAPTER, workspace.path / "adapter", base_name, getattr(torch, settings.save_dtype))
-    return workspace.path / "adapter"
+    specs = learner.save(workspace.adapter, batches.fetch(batches.held_back)) if state.is_main_process else {}
+    tasks = {name: run.planned.tasks[name].model_copy(update={"spec": spec}) for name, spec in specs.items()}
+    return run.planned.model_copy(update={"tasks": tasks})

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
-from loraparse.corpus.files import read_text, write_whole
+from loraparse.analysis.tables import TABLES, Tables
+from loraparse.corpus.files import write_whole
 from loraparse.errors import LoraparseError
 from loraparse.models.manifest import Manifest
+from loraparse.models.saved import read_saved
 from loraparse.training.recipe import Settings
 
 # These change how a run is computed and watched, not what it learns.
@@ -29,15 +29,19 @@ class Workspace:
     def examples(self) -> Path:
         return self.path / "examples"
 
+    @property
+    def adapter(self) -> Path:
+        """Where the finished adapter lies until it is added to the model."""
+        return self.path / "adapter"
+
     def planned(self) -> Manifest:
         """What the run will add to the model folder."""
-        try:
-            return Manifest.model_validate_json(read_text(self.path / "plan.json"))
-        except ValidationError:
-            raise LoraparseError(f"{self.path} is damaged. Start afresh with --overwrite.") from None
+        remedy = "Start afresh with --overwrite."
+        return read_saved(self.path / "plan.json", Manifest, f"{self.path} is damaged. {remedy}", remedy)
 
-    def begin(self, manifest: Manifest) -> None:
+    def begin(self, manifest: Manifest, tables: Tables) -> None:
         """Record the run. Its examples must be written by now."""
+        (self.path / TABLES).write_bytes(tables.packed)
         with write_whole(self.path / "plan.json") as stream:
             stream.write(manifest.model_dump_json())
 

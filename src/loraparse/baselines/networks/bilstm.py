@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import dropout
 
 from loraparse.analysis.spec import Limits
-from loraparse.baselines.folder import Tables
+from loraparse.baselines.folder import Inventory
 from loraparse.baselines.networks.body import Body, Input, pad
 from loraparse.baselines.recipe import BiLstmSettings
 from loraparse.corpus.annotation import UPOS
@@ -58,7 +58,7 @@ class BiLstm(Body):
     limits = Limits(passage_tokens=1000, sentence_tokens=1000, sentence_words=1000)
     doubt: Tensor
 
-    def __init__(self, settings: BiLstmSettings, tables: Tables, *, reads_forms: bool, reads_tags: bool) -> None:
+    def __init__(self, settings: BiLstmSettings, tables: Inventory, *, reads_forms: bool, reads_tags: bool) -> None:
         super().__init__()
         self.settings, self.reads_forms, self.reads_tags = settings, reads_forms, reads_tags
         self.size = 2 * settings.hidden_size

@@ -5,12 +5,9 @@ from functools import lru_cache
 from itertools import accumulate, chain
 
 import torch
-from peft import LoraConfig, inject_adapter_in_model
 from peft.tuners.lora import LoraLayer
-from safetensors import SafetensorError
 from torch import Tensor, nn
-from torch.nn.attention import SDPBackend, sdpa_kernel
-from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers import AutoTokenizer
 
 from loraparse.analysis.spec import Limits
 from loraparse.baselines.networks.body import Body, Input, pad
@@ -20,7 +17,10 @@ from loraparse.corpus.text import normalize
 from loraparse.errors import LoraparseError
 from loraparse.models.hub import fetch_base
 from loraparse.models.manifest import BaseModelRef
-from loraparse.networks.devices import shape_free_attention
+from loraparse.networks.devices import plain_attention, shape_free_attention
+from loraparse.networks.loading import load_body
+from loraparse.networks.lora import add_lora
+from loraparse.networks.reader import mean_over, pooling
 
 _MOST_TOKENS = 1024
 _WORD_TOKENS = 16  # the rest of a longer word is not shown
@@ -33,27 +33,14 @@ class Encoder(Body):
     def __init__(self, settings: EncoderSettings, dtype: torch.dtype, *, reads_tags: bool) -> None:
         super().__init__()
         folder = fetch_base(BaseModelRef(name=settings.name, revision=settings.revision))
+        self.model = load_body(folder, dtype if settings.rank else torch.float32, settings.layers)
         try:
             self.tokenizer = AutoTokenizer.from_pretrained(folder, add_prefix_space=True, trust_remote_code=False)
-            config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
-            if config.is_encoder_decoder:
-                raise LoraparseError(f"{settings.name} has a decoder too. Give an encoder, such as xlm-roberta-base.")
-            if settings.layers and settings.layers < config.num_hidden_layers:
-                config.num_hidden_layers = settings.layers
-            dtype = dtype if settings.rank else torch.float32
-            self.model = AutoModel.from_pretrained(
-                folder, config=config, dtype=dtype, use_safetensors=True, trust_remote_code=False
-            )
-        except (OSError, ValueError, SafetensorError) as error:
-            raise LoraparseError(f"Cannot load the encoder {settings.name}: {error}") from None
-        if hasattr(self.model, "pooler"):
-            self.model.pooler = None
+        except (OSError, ValueError) as error:
+            raise LoraparseError(f"Cannot load the tokenizer of {settings.name}: {error}") from None
         if settings.rank:
             linear = [name for name, module in self.model.named_modules() if isinstance(module, nn.Linear)]
-            lora = LoraConfig(r=settings.rank, lora_alpha=2 * settings.rank, target_modules=linear)
-            inject_adapter_in_model(lora, self.model)
-            for parameter in (parameter for parameter in self.model.parameters() if parameter.requires_grad):
-                parameter.data = parameter.data.float()
+            add_lora(self.model, linear, settings.rank, alpha=2 * settings.rank)
             for layer in self._adapted():
                 layer.cast_input_dtype_enabled = False  # autocast would only cast it back
 
@@ -90,16 +77,11 @@ class Encoder(Body):
         rows = [[*self.opening, *chain.from_iterable(words), *self.closing] for words in sentences]
         ids = self.tensor(pad(rows, self.tokenizer.pad_token_id or 0))
         mask = self.tensor(pad([[1] * len(row) for row in rows]))
-        # On a CPU, the fused kernel's backward pass is several times slower than the plain one at these lengths.
-        with sdpa_kernel(SDPBackend.MATH) if self.training and ids.is_cpu else shape_free_attention():
-            states = self.model.eval()(input_ids=ids, attention_mask=mask).last_hidden_state.flatten(0, 1)
-        places = [
-            row * ids.shape[1] + place
-            for row, tokens in enumerate(rows)
-            for place in range(len(self.opening), len(tokens) - len(self.closing))
-        ]
-        starts = [0, *accumulate(len(word) for words in sentences for word in words)][:-1]
-        vectors = nn.functional.embedding_bag(self.tensor(places), states.float(), self.tensor(starts), mode="mean")
+        with plain_attention(ids) if self.training else shape_free_attention():
+            states = self.model.eval()(input_ids=ids, attention_mask=mask).last_hidden_state
+        edges = [list(accumulate(map(len, words), initial=len(self.opening))) for words in sentences]
+        first, ends = self.tensor(pad([row[:-1] for row in edges])), self.tensor(pad([row[1:] for row in edges]))
+        vectors = mean_over(pooling(first, ends - 1, ids.shape[1]), states.float())[ends > 0].float()
         if self.tags:
             vectors = torch.cat([vectors, self.tags(self.tag_ids(batch))], dim=-1)
         return self.dropout(vectors)

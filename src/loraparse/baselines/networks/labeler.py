@@ -1,6 +1,6 @@
 """A shared body with one output for each part of the label. Parsers and taggers are both this."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeAlias
 
@@ -11,7 +11,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from loraparse.baselines.folder import Role, Tables
+from loraparse.baselines.folder import Inventory, Role
 from loraparse.baselines.networks.bilstm import BiLstm
 from loraparse.baselines.networks.body import Body, Input
 from loraparse.baselines.recipe import BaselineRecipe
@@ -26,7 +26,7 @@ _BATCH_TOKENS = 2048
 
 
 class Labeler(nn.Module):
-    def __init__(self, recipe: BaselineRecipe, role: Role, tables: Tables, device: torch.device, dtype: str) -> None:
+    def __init__(self, recipe: BaselineRecipe, role: Role, tables: Inventory, device: torch.device, dtype: str) -> None:
         super().__init__()
         self.tables, self.device = tables, device
         # bfloat16 makes so small an LSTM no faster.
@@ -64,13 +64,6 @@ class Labeler(nn.Module):
         labels = self.tables.labels[part]
         return [labels[index] for index in probabilities[part].argmax(-1).tolist()]
 
-    def learnt(self) -> dict[str, Tensor]:
-        """A copy of the weights that training changes."""
-        return {name: p.detach().to("cpu", copy=True) for name, p in self.named_parameters() if p.requires_grad}
-
-    def restore(self, weights: Mapping[str, Tensor]) -> None:
-        self.load_state_dict(weights, strict=False)
-
     def load(self, path: Path) -> None:
         try:
             weights = load_file(path)
@@ -79,5 +72,5 @@ class Labeler(nn.Module):
         expected = {name: p.shape for name, p in self.named_parameters() if p.requires_grad}
         if {name: tensor.shape for name, tensor in weights.items()} != expected:
             raise LoraparseError(f"{path} does not fit the network that its folder describes. Copy or train it again.")
-        self.restore(weights)
+        self.load_state_dict(weights, strict=False)
         self.body.finish()

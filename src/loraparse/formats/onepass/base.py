@@ -7,9 +7,11 @@ from random import Random
 from typing import NamedTuple
 
 from loraparse.analysis.spec import SHARED, TaskSpec
+from loraparse.analysis.tables import Tables
 from loraparse.analysis.vocabulary import Vocabulary
 from loraparse.engines.protocol import Engine, Probe, Query, Scores
-from loraparse.formats.base import IGNORE, Answer, Example, Item, Task
+from loraparse.formats.base import IGNORE, Answer, Item
+from loraparse.formats.prompted import PromptedTask, TokenExample
 
 
 class Slot(NamedTuple):
@@ -41,9 +43,9 @@ class Layout(NamedTuple):
     second: list[int]
 
 
-class OnepassTask(Task[Item, Answer]):
-    def __init__(self, spec: TaskSpec, vocabulary: Vocabulary) -> None:
-        super().__init__(spec, vocabulary)
+class OnepassTask(PromptedTask[Item, Answer]):
+    def __init__(self, spec: TaskSpec, vocabulary: Vocabulary, tables: Tables) -> None:
+        super().__init__(spec, vocabulary, tables)
         self.blank = vocabulary.encode(spec.wording.get("blank", ""))
         self._tokens = {
             (field, scope): dict(zip(labels, spec.tokens[field][scope], strict=True))
@@ -74,7 +76,7 @@ class OnepassTask(Task[Item, Answer]):
         ids, starts = self.fill(first=first.ids, second=second.ids, language=self.vocabulary.encode(language))
         return Layout(ids, [starts["first"] + i for i in first.ends], [starts["second"] + i for i in second.ends])
 
-    def example(self, item: Item, answer: Answer, random: Random | None) -> Example:
+    def example(self, item: Item, answer: Answer, random: Random | None) -> TokenExample:
         ids, slots = self.slots(item, answer, random)
         ids.append(self.vocabulary.end)  # the place for the last slot's label
         labels = [IGNORE] * len(ids)
@@ -82,7 +84,7 @@ class OnepassTask(Task[Item, Answer]):
         tables = {field: self.tokens(field, language) for field in self.spec.labels}
         for position, field, label in slots:
             labels[position + 1] = tables[field].get(label, IGNORE)  # held-out data can have labels that training lacks
-        return Example(ids, labels)
+        return TokenExample(ids, labels)
 
     def describe(self, item: Item, answer: Answer) -> dict[str, object]:
         ids, slots = self.slots(item, answer, None)

@@ -6,7 +6,6 @@ from random import Random
 import numpy as np
 
 from loraparse.analysis.items import Passage, Sentences
-from loraparse.analysis.sizes import encode_pieces
 from loraparse.analysis.spec import SHARED, Limits
 from loraparse.engines.protocol import Probe, Query, Scores
 from loraparse.formats.onepass.base import Layout, OnepassTask, Reading, Slot
@@ -25,7 +24,7 @@ class OnepassLS(OnepassTask[Passage, Sentences]):
 
     def _lay_out(self, item: Passage) -> tuple[Layout, list[int]]:
         """The prompt, and the language's positions: some in the first reading, and the last before the second."""
-        cells = encode_pieces(self.vocabulary, item.pieces)
+        cells = self.vocabulary.encode_pieces(item.pieces)
         layout = self.lay_out(Reading.of(cells), Reading.of(cells))
         return layout, [*layout.first[_LANGUAGE_EVERY::_LANGUAGE_EVERY], layout.second[0] - len(cells[0])]
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from loraparse.analysis.items import Arc, Words
 from loraparse.analysis.relations import ROOT, fixed_tree_labels, seen_tree_labels
-from loraparse.analysis.sizes import encode_words
 from loraparse.analysis.spec import SHARED, Limits
 from loraparse.corpus.trees import best_tree
 from loraparse.engines.protocol import Probe, Query, Scores
@@ -15,6 +14,7 @@ from loraparse.formats.onepass.base import Layout, OnepassTask, Reading, Slot
 
 
 class OnepassUD(OnepassTask[Words, list[Arc]]):
+    columns = ("UPOS", "HEAD", "DEPREL")
     placeholders = frozenset({"first", "second", "language"})
 
     @classmethod
@@ -31,7 +31,7 @@ class OnepassUD(OnepassTask[Words, list[Arc]]):
         count = self.spec.limits.sentence_words
         markers = ["0", *(str((offset + index) % count + 1) for index in range(len(item.forms)))]
         tokens = self.tokens("head")
-        words = encode_words(self.vocabulary, item.forms)
+        words = self.vocabulary.encode_words(item.forms)
         rows = [(word, (tokens[marker],)) for word, marker in zip(words, markers[1:], strict=True)]
         first = Reading.of(cell for row in rows for cell in row)
         second = Reading.of(cell for row in rows for cell in (*row, self.blank))

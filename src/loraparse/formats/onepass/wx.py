@@ -7,9 +7,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from loraparse.analysis import word_rules
+from loraparse.analysis import splitting, word_rules
 from loraparse.analysis.items import Line, Segment
-from loraparse.analysis.sizes import encode_pieces
 from loraparse.analysis.spec import Limits
 from loraparse.corpus.text import split_graphemes
 from loraparse.engines.protocol import Query, Scores
@@ -22,22 +21,17 @@ _GOES_ON = ("goes on", "goes on past a space")
 
 def chunks(item: Line, answer: Sequence[Segment]) -> Iterator[tuple[range, list[str], str]]:
     """The shortest runs of pieces that hold whole tokens, each with the rules that give those, and their tags."""
-    last_piece = {piece.end: index for index, piece in enumerate(item.pieces)}
-    first, tokens = 0, []
-    for token in answer:
-        tokens.append(token)
-        if (last := last_piece.get(token.end)) is not None:
-            if len(tokens) == len(token.words) == 1:
-                found = [word_rules.ONE_WORD]
-            else:
-                found = word_rules.candidates(
-                    item.text, split_graphemes(item.text, item.pieces[first : last + 1]), tokens
-                )
-            yield range(first, last + 1), found, " ".join(tag for each in tokens for tag in each.xpos)
-            first, tokens = last + 1, []
+    for span, tokens in splitting.chunks(item.pieces, answer):
+        if len(tokens) == len(tokens[0].words) == 1:
+            found = [word_rules.ONE_WORD]
+        else:
+            graphemes = split_graphemes(item.text, item.pieces[span.start : span.stop])
+            found = word_rules.candidates(item.text, graphemes, tokens)
+        yield span, found, " ".join(tag for each in tokens for tag in each.xpos)
 
 
 class OnepassWX(OnepassTask[Line, list[Segment]]):
+    columns: ClassVar[tuple[str, ...]] = ("FORM", "XPOS")
     placeholders = frozenset({"first", "second", "language"})
     tagged: ClassVar[bool] = True
 
@@ -68,7 +62,7 @@ class OnepassWX(OnepassTask[Line, list[Segment]]):
 
     def _lay_out(self, item: Line) -> tuple[list[int], list[int], list[int]]:
         """The prompt, the positions of the rules, and those of the tags."""
-        cells = encode_pieces(self.vocabulary, item.pieces)
+        cells = self.vocabulary.encode_pieces(item.pieces)
         second = [cell for piece in cells for cell in (piece, self.blank)] if self.tagged else cells
         layout = self.lay_out(Reading.of(cells), Reading.of(second), item.language)
         return (layout.ids, layout.second[::2], layout.second[1::2]) if self.tagged else (layout.ids, layout.second, [])
@@ -121,4 +115,5 @@ class OnepassWX(OnepassTask[Line, list[Segment]]):
 class OnepassW(OnepassWX):
     """Words without tags."""
 
+    columns = ("FORM",)
     tagged = False

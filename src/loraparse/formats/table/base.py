@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from random import Random
 
 from loraparse.engines.protocol import Decoder, Engine
-from loraparse.formats.base import IGNORE, Answer, Example, Item, Task
+from loraparse.formats.base import IGNORE, Answer, Item
+from loraparse.formats.prompted import PromptedTask, TokenExample
 
 
 def row(*cells: object) -> Iterator[str]:
@@ -15,7 +16,7 @@ def row(*cells: object) -> Iterator[str]:
         yield "\t" if index < len(cells) else "\n"
 
 
-class TableTask(Task[Item, Answer]):
+class TableTask(PromptedTask[Item, Answer]):
     @abstractmethod
     def prompt(self, item: Item) -> list[int]:
         """The prompt's ids."""
@@ -31,9 +32,9 @@ class TableTask(Task[Item, Answer]):
     def encode(self, *cells: str) -> list[int]:
         return [token for cell in cells for token in self.vocabulary.encode(cell)]
 
-    def example(self, item: Item, answer: Answer, random: Random | None) -> Example:
+    def example(self, item: Item, answer: Answer, random: Random | None) -> TokenExample:
         prompt, completion = self.prompt(item), [*self.encode(*self.cells(item, answer)), self.vocabulary.end]
-        return Example(prompt + completion, [IGNORE] * len(prompt) + completion)
+        return TokenExample(prompt + completion, [IGNORE] * len(prompt) + completion)
 
     def describe(self, item: Item, answer: Answer) -> dict[str, object]:
         return {"prompt": self.vocabulary.decode(self.prompt(item)), "completion": "".join(self.cells(item, answer))}

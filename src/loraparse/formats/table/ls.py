@@ -8,7 +8,7 @@ from loraparse.analysis.items import Passage, Sentences
 from loraparse.corpus.text import show
 from loraparse.engines.protocol import Decoder
 from loraparse.formats.table.base import TableTask, row
-from loraparse.formats.table.writer import Source, Writer
+from loraparse.formats.table.writer import CopiedText, Writer
 
 
 class TableLS(TableTask[Passage, Sentences]):
@@ -31,7 +31,7 @@ class TableLS(TableTask[Passage, Sentences]):
         languages = dict.fromkeys(item.languages, math.log(max(others, 1e-9)))
         languages[language] = math.log(max(writer.probability, 1e-8))
         writer.write("\n")
-        source = Source(self.vocabulary, item.pieces)
+        source = CopiedText(self.vocabulary, item.pieces)
         starts = [0]
         while starts[-1] < len(item.pieces):
             starts.append((yield from writer.copy(source, starts[-1], len(item.pieces), then="\n")))

@@ -12,6 +12,7 @@ from loraparse.formats.table.writer import Writer
 
 
 class TableUD(TableTask[Words, list[Arc]]):
+    columns = ("UPOS", "HEAD", "DEPREL")
     placeholders = frozenset({"language", "count", "text", "rows"})
 
     @classmethod

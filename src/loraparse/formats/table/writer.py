@@ -16,7 +16,7 @@ from loraparse.engines.protocol import Decoder, Step
 _Trie: TypeAlias = dict[int, Any]  # a token leads to another trie, or to the option that it completes
 
 
-class Source:
+class CopiedText:
     """Text to copy, as bytes, with the places at which a copy may stop."""
 
     def __init__(self, vocabulary: Vocabulary, units: Sequence[Piece]) -> None:
@@ -73,7 +73,7 @@ class Writer:
             node = node[(yield from self._pick(list(node)))]
         return node
 
-    def copy(self, source: Source, first: int, limit: int, then: str) -> Decoder[int]:
+    def copy(self, source: CopiedText, first: int, limit: int, then: str) -> Decoder[int]:
         """Have the model copy units from `first`, up to `limit` at most, then write `then`. Returns its end."""
         (stop,) = self._vocabulary.encode(then)
         start = position = source.starts[first]

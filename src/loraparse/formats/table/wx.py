@@ -9,13 +9,14 @@ from loraparse.analysis.spec import Limits
 from loraparse.corpus.text import show, split_graphemes, to_form, visible
 from loraparse.engines.protocol import Decoder
 from loraparse.formats.table.base import TableTask, row
-from loraparse.formats.table.writer import Source, Writer
+from loraparse.formats.table.writer import CopiedText, Writer
 
 _SPACED = "spaced"  # a language's token shapes are this, if a word may hold a space, and the tokens' word counts
 _SPARE_TOKENS = 12  # a word of a multiword token may take this many model tokens more than its token has bytes
 
 
 class TableWX(TableTask[Line, list[Segment]]):
+    columns: ClassVar[tuple[str, ...]] = ("FORM", "XPOS")
     placeholders = frozenset({"language", "text"})
     tagged: ClassVar[bool] = True
 
@@ -51,7 +52,7 @@ class TableWX(TableTask[Line, list[Segment]]):
     def decoder(self, item: Line) -> Decoder[list[Segment]]:
         writer = Writer(self.vocabulary, self.prompt(item))
         graphemes = split_graphemes(item.text, item.pieces)
-        source = Source(self.vocabulary, graphemes)
+        source = CopiedText(self.vocabulary, graphemes)
         spaces = [i for i, grapheme in enumerate(graphemes) if grapheme.space_before] + [len(graphemes)]
         shapes = self.labels("shape", item.language)
         most_words = max(int(shape) for shape in shapes if shape != _SPACED)
@@ -85,4 +86,5 @@ class TableWX(TableTask[Line, list[Segment]]):
 class TableW(TableWX):
     """Words without tags: the paper's ablation."""
 
+    columns = ("FORM",)
     tagged = False

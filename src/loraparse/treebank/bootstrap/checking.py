@@ -11,7 +11,7 @@ from loraparse.corpus.files import read_text
 from loraparse.corpus.spacing import join_forms
 from loraparse.corpus.text import normalize
 from loraparse.errors import ConlluError, LoraparseError
-from loraparse.scoring.metrics import Comparison, figures
+from loraparse.scoring.metrics import TREE_METRICS, Comparison, figures, metrics_of
 
 _PROBLEMS_SHOWN = 30
 
@@ -90,5 +90,5 @@ def review(path: Path, corrected: Sequence[Sentence], drafted: Sequence[Sentence
         untouched=rows(corrected) == rows(drafted),
         same_text=len(gold),
         left_out=len({name for name, _ in drafts} - {sentence.get("sent_id") for sentence in corrected}),
-        draft_scores={metric: scores[metric] for metric in ("WORD", "UPOS", "UAS", "LAS") if metric in scores},
+        draft_scores={metric: scores[metric] for metric in (*metrics_of("W"), *TREE_METRICS) if metric in scores},
     )

@@ -12,7 +12,7 @@ from loraparse.treebank.selection import mend_seams
 
 # They would go stale as soon as a person changed a token.
 _OFFSETS = {"TokenRange", "SpacesBefore", "SpacesAfter", "SpacesInToken"}
-_OF_THE_MODEL = {"parsed_as", "divided"}
+_OF_THE_MODEL = {"parsed_as", "divided", "tokens", "treebank"}
 
 
 def make_pool(documents: Sequence[Document], pipeline: Pipeline, language: str) -> list[Sentence]:

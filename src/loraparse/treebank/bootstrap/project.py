@@ -18,14 +18,13 @@ from itertools import count, takewhile
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from pydantic import ValidationError
 
 from loraparse.corpus.conllu import read_conllu
 from loraparse.corpus.document import Document, Sentence
 from loraparse.corpus.files import read_text, write_whole
 from loraparse.errors import LoraparseError
+from loraparse.models.saved import read_saved
 from loraparse.pipeline import Pipeline
-from loraparse.schema import list_problems
 from loraparse.treebank.bootstrap.checking import Review, read_corrected, review
 from loraparse.treebank.bootstrap.drafting import draft, make_pool
 from loraparse.treebank.bootstrap.settings import Settings
@@ -35,8 +34,8 @@ from loraparse.treebank.selection import combine
 SETTINGS = "bootstrap.json"
 _CORRECTIONS = "corrections.conllu"
 
-Load = Callable[[str | None, str | None], Pipeline]
-"""Opens a model, with a baseline as its parser if one is given."""
+Load = Callable[..., Pipeline]
+"""Opens a model, as `Pipeline.load` does."""
 Train = Callable[[Settings, Path, Path], None]
 """Trains on a file of corrections, into a folder."""
 
@@ -53,7 +52,7 @@ class Project:
         """Make the folder, with the first round's file in it."""
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise LoraparseError(f"{folder} exists. Go on with `loraparse treebank bootstrap next`, or name a new one.")
-        pipeline = load(settings.model, settings.parser)
+        pipeline = load(settings.model, parser=settings.parser)
         if not (pool := make_pool(documents, pipeline, settings.language)):
             raise LoraparseError("The text is empty. Give a file with sentences to annotate.")
         drafted = draft(pool, pipeline, settings)
@@ -67,12 +66,8 @@ class Project:
 
     @classmethod
     def open(cls, folder: Path) -> "Project":
-        if not (path := folder / SETTINGS).is_file():
-            raise LoraparseError(f"{folder} has no {SETTINGS}. Begin with `loraparse treebank bootstrap start`.")
-        try:
-            return cls(folder, Settings.model_validate_json(read_text(path)))
-        except ValidationError as error:
-            raise LoraparseError(f"{path} is damaged, or from a newer loraparse:{list_problems(error)}") from None
+        missing = f"{folder} has no {SETTINGS}. Begin with `loraparse treebank bootstrap start`."
+        return cls(folder, read_saved(folder / SETTINGS, Settings, missing, "Put back a copy of it."))
 
     @property
     def rounds(self) -> list[int]:
@@ -103,7 +98,7 @@ class Project:
             if not pool:
                 return None
             model, parser = self.settings.model, self.settings.parser
-            pipeline = load(model, trained) if parser else load(trained, None)
+            pipeline = load(model, parser=trained) if parser else load(trained)
             _write(self._draft(last + 1), _conllu(draft(pool, pipeline, self.settings)))
             return self._hand_over(last + 1)
 

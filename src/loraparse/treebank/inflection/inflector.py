@@ -1,30 +1,31 @@
 """A trained inflector, and the folder that it is saved in."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import torch
-from pydantic import Field, ValidationError
+from pydantic import Field
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from loraparse.corpus.files import read_text, write_whole
+from loraparse.corpus.files import write_whole
 from loraparse.errors import LoraparseError
-from loraparse.schema import Schema, list_problems
+from loraparse.models.saved import read_saved
+from loraparse.schema import Schema
 from loraparse.treebank.inflection.network import END, PAD, RESERVED, START, Transducer
 from loraparse.treebank.inflection.unimorph import Cell, Entry
 
 MANIFEST = "inflector.json"
 WEIGHTS = "inflector.safetensors"
 _BATCH = 256
+_REMEDY = "Train or copy it again."
 
 
 class Manifest(Schema):
-    format_version: Literal[1] = 1
+    format_version: int = 1
     width: int = Field(ge=2, le=2048, multiple_of=2)
     alphabet: str
     cells: list[Annotated[Cell, Field(min_length=1)]] = Field(min_length=1)
@@ -41,18 +42,12 @@ class Inflector:
 
     @classmethod
     def load(cls, folder: Path) -> "Inflector":
-        if not (folder / MANIFEST).is_file():
-            raise LoraparseError(
-                f"{folder} is not an inflector: it has no {MANIFEST}. Make one: `loraparse treebank train-inflector`."
-            )
-        remedy = f"{folder} is damaged, or from a newer loraparse. Train or copy it again, or upgrade."
+        missing = f"{folder} is not an inflector: it has no {MANIFEST}. Make one: `loraparse treebank train-inflector`."
+        inflector = cls(read_saved(folder / MANIFEST, Manifest, missing, _REMEDY))
         try:
-            inflector = cls(Manifest.model_validate(json.loads(read_text(folder / MANIFEST))))
             inflector.network.load_state_dict(load_file(folder / WEIGHTS))
-        except ValidationError as error:
-            raise LoraparseError(f"{remedy}{list_problems(error)}") from None
-        except (OSError, ValueError, RuntimeError, SafetensorError) as error:
-            raise LoraparseError(f"{remedy} ({str(error).splitlines()[0]})") from None
+        except (OSError, RuntimeError, SafetensorError) as error:
+            raise LoraparseError(f"{folder} is damaged ({str(error).splitlines()[0]}). {_REMEDY}") from None
         return inflector
 
     def save(self, folder: Path) -> None:

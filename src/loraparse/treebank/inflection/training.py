@@ -1,16 +1,15 @@
 """Training an inflector on UniMorph entries, and testing it on lemmas that it has not seen."""
 
-import logging
 import math
 import random
 from collections import Counter
 from collections.abc import Sequence
-from copy import deepcopy
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
+from loraparse.networks.fitting import Course, fit
 from loraparse.treebank.inflection.inflector import Inflector, Manifest, encode
 from loraparse.treebank.inflection.network import RESERVED
 from loraparse.treebank.inflection.unimorph import Entry, split_by_lemma
@@ -21,8 +20,6 @@ _DROPOUT = 0.2
 _ENOUGH_STEPS = 3000
 _DISGUISED = 0.25
 """The share of examples in which one letter is made foreign, so that the network learns to copy such letters."""
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -61,25 +58,19 @@ def train_inflector(
 
 def _fit(inflector: Inflector, train: list[Entry], dev: list[Entry], epochs: int, rng: random.Random) -> None:
     network, alphabet = inflector.network, inflector.manifest.alphabet
-    optimizer = torch.optim.AdamW(network.parameters(), _LEARNING_RATE)
-    steps = epochs * math.ceil(len(train) / _BATCH)
-    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.02, steps)
-    best, best_weights = -1.0, network.state_dict()
-    for epoch in range(1, epochs + 1):
-        network.train()
-        for batch in _batches(train, rng):
-            lemmas, forms, cells = zip(*batch, strict=True)
-            lemma_ids, form_ids = _disguise(encode(lemmas, alphabet), encode(forms, alphabet), network.size)
-            optimizer.zero_grad()
-            (-network.log_likelihood(lemma_ids, inflector.encode_cells(cells), form_ids).mean()).backward()
-            torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0)
-            optimizer.step()
-            schedule.step()
-        accuracy = inflector.accuracy(dev)
-        logger.info("Epoch %d of %d: %.2f%% of the dev lemmas' forms are right.", epoch, epochs, accuracy)
-        if accuracy >= best:
-            best, best_weights = accuracy, deepcopy(network.state_dict())
-    network.load_state_dict(best_weights)
+    per_epoch = math.ceil(len(train) / _BATCH)
+
+    def loss(batch: list[Entry]) -> Tensor:
+        lemmas, forms, cells = zip(*batch, strict=True)
+        lemma_ids, form_ids = _disguise(encode(lemmas, alphabet), encode(forms, alphabet), network.size)
+        return -network.log_likelihood(lemma_ids, inflector.encode_cells(cells), form_ids).mean()
+
+    def rate(step: int) -> float:
+        return _LEARNING_RATE * (1 - 0.98 * (step - 1) / (epochs * per_epoch))
+
+    losses = (loss(batch) for _ in range(epochs) for batch in _batches(train, rng))
+    course = Course(steps=epochs * per_epoch, rate=rate, largest_gradient=5, check_every=per_epoch)
+    fit(network, torch.optim.AdamW(network.parameters()), losses, course, lambda: {"accuracy": inflector.accuracy(dev)})
 
 
 def _batches(entries: list[Entry], rng: random.Random) -> list[list[Entry]]:

@@ -1,0 +1,71 @@
+"""Choosing each sentence's language from its own evidence and its neighbours'."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from loraparse.analysis.items import Variety
+from loraparse.corpus.document import Sentence
+
+SWITCH = 0.03
+"""The chance that a sentence's language is drawn afresh, and is not simply the last one's."""
+
+# Roughly how much more text there is in a language than in most. This decides only where a text shows little.
+_SHARES = (
+    {"English": 40.0}
+    | dict.fromkeys(("Spanish", "Russian", "German", "French", "Japanese", "Chinese (Simplified)"), 8.0)
+    | dict.fromkeys(("Portuguese", "Italian", "Arabic", "Hindi", "Chinese", "Dutch", "Polish", "Turkish"), 4.0)
+    | dict.fromkeys(("Afrikaans", "Belarusian", "Icelandic", "Irish", "Kyrgyz", "Maltese", "Welsh"), 0.3)
+    | dict.fromkeys(("Faroese", "Haitian Creole", "Scottish Gaelic", "Sindhi", "Uyghur", "Western Armenian"), 0.1)
+    | dict.fromkeys(("Bororo", "Coptic", "Naija", "North Sami", "Wolof"), 0.02)
+)
+
+
+class Clue(NamedTuple):
+    """What LS makes of one sentence, or of several that it judges together."""
+
+    sentences: list[Sentence]
+    varieties: Sequence[Variety]
+    logits: np.ndarray
+    pieces: int = 0
+    """How many pieces' evidence the logits sum, if LS gives it by piece."""
+
+
+class Verdict(NamedTuple):
+    variety: Variety
+    confidence: float
+
+
+def choose(clues: Sequence[Clue], languages: Sequence[str]) -> list[Verdict]:
+    """One of the languages for each clue of a document. LS must know at least one of them."""
+    varieties = tuple(clues[0].varieties)
+    columns, prior, same_language = _candidates(varieties, tuple(languages))
+    found = smooth(np.stack([clue.logits for clue in clues])[:, columns], prior)
+    totals = found @ same_language
+    best = (totals + 1e-3 * found).argmax(1)
+    return [Verdict(varieties[columns[b]], min(1.0, float(row[b]))) for b, row in zip(best, totals, strict=True)]
+
+
+@lru_cache(maxsize=64)
+def _candidates(varieties: tuple[Variety, ...], languages: tuple[str, ...]) -> tuple[list[int], np.ndarray, np.ndarray]:
+    columns = [column for column, variety in enumerate(varieties) if variety.language in languages]
+    names = np.array([varieties[column].language for column in columns])
+    shares = np.array([_SHARES.get(name, 1.0) for name in names])
+    return columns, shares / shares.sum(), (names[:, None] == names).astype(float)
+
+
+def smooth(logits: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """Each state's probability at each step of a hidden Markov chain. `logits` are [steps, states]."""
+    likelihoods = np.exp(np.maximum(logits - logits.max(1, keepdims=True), -200), dtype=float)
+    found, belief = np.empty_like(likelihoods), prior
+    for step, likelihood in enumerate(likelihoods):
+        found[step] = belief * likelihood / (belief @ likelihood)
+        belief = (1 - SWITCH) * found[step] + SWITCH * prior
+    ahead = np.ones_like(prior)
+    for step in range(len(found) - 1, 0, -1):
+        ahead = ahead * likelihoods[step]
+        ahead = (1 - SWITCH) * ahead / (ahead @ prior) + SWITCH
+        found[step - 1] *= ahead
+    return found / found.sum(1, keepdims=True)

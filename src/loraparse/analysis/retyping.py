@@ -1,0 +1,131 @@
+"""A treebank's sentences, typed as people type them: for LS and WX, what `variation` is for UD.
+
+Only the tokens of the results mean anything. Their trees are not kept in step.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from random import Random
+
+import regex
+
+from loraparse.analysis.enclitics import ATTACH
+from loraparse.analysis.variation import draw_casing
+from loraparse.corpus.document import Sentence, Token, Word, make_token
+from loraparse.corpus.spacing import space_after
+from loraparse.corpus.text import is_spaceless
+
+_CLOSING = regex.compile(r"[\p{STerm}\p{Pe}\p{Pf},;:%…،؛]+")
+_OPENING = regex.compile(r"[\p{Ps}\p{Pi}¿¡]|\p{L}+['’]")
+_FULL_STOP = regex.compile(r"\p{STerm}+")
+_RUN = 6  # consecutive sentences that one writer types
+
+# The shares of runs, or of their sentences, that get each change.
+_GLUED, _FOOTNOTES, _QUOTED, _NESTED, _ABBREVIATED, _DASHED, _ENCLITIC = 0.03, 0.03, 0.04, 0.4, 0.04, 0.3, 0.12
+
+
+def lacks_spacing(sentences: Sequence[Sentence]) -> bool:
+    """Whether a file puts a space between all its tokens, as no writer does."""
+    marks = [a for sentence in sentences for a, b in pairwise(sentence.tokens) if _CLOSING.fullmatch(b.form)]
+    return len(marks) >= 20 and sum(map(space_after, marks)) > 0.98 * len(marks)
+
+
+def respace(sentences: Sequence[Sentence]) -> None:
+    """Close up punctuation in two runs of every three. The third shows that spaced punctuation is possible too."""
+    for number, sentence in enumerate(sentences):
+        for token, following in pairwise(sentence.tokens if number // _RUN % 3 else ()):
+            if _CLOSING.fullmatch(following.form) or _OPENING.fullmatch(token.form):
+                token.misc = "SpaceAfter=No"
+
+
+def retype(sentences: Sequence[Sentence], random: Random, share: float = 1) -> Iterator[Sentence]:
+    """The sentences of that share of the runs, in order."""
+    starts = range(0, len(sentences), _RUN)
+    for start in sorted(random.sample(starts, math.ceil(share * len(starts)))):
+        casing, glued, footnotes = draw_casing(random), random.random() < _GLUED, random.random() < _FOOTNOTES
+        run = [(each, _reword(each, random)) for each in sentences[start : start + _RUN]]
+        for sentence, tokens in _nest(run, random):
+            if len(tokens) > 1 and _FULL_STOP.fullmatch(tokens[-1].form):
+                tokens = _repunctuate(tokens, random, glued and casing is str, footnotes)
+            if casing is not str:
+                tokens = [_retyped(t, casing(t.form), [casing(word.text) for word in t.words]) for t in tokens]
+            yield replace(sentence, tokens=tokens)
+
+
+def _retyped(token: Token, form: str, words: Sequence[str] = (), spaced: bool | None = None) -> Token:
+    """A new token in the old one's place. It keeps the tags if it has as many words."""
+    forms = list(words) if len(words) > 1 else [form]
+    tags = [word.xpos for word in token.words] if len(forms) == len(token.words) else [None] * len(forms)
+    new = make_token(form, 0, [Word(0, text, xpos=tag) for text, tag in zip(forms, tags, strict=True)])
+    new.misc = None if (space_after(token) if spaced is None else spaced) else "SpaceAfter=No"
+    return new
+
+
+def _tight(token: Token) -> Token:
+    return _retyped(token, token.form, [word.text for word in token.words], spaced=False)
+
+
+def _mark(form: str, spaced: bool = False) -> Token:
+    return make_token(form, 0, [Word(0, form, misc=None if spaced else "SpaceAfter=No")])
+
+
+def _reword(sentence: Sentence, random: Random) -> list[Token]:
+    """The tokens, now and then with an abbreviation, a dash without spaces, or pronouns on a verb."""
+    tokens, attach = list(sentence.tokens), ATTACH.get(sentence.language or "")
+    for index, token in enumerate(tokens):
+        word = token.words[0]
+        if attach and word.upos == "VERB" and random.random() < _ENCLITIC * (1 + 3 * (len(token.words) > 1)):
+            if attached := attach(word.text, word.feats or "", random):
+                tokens[index] = _retyped(token, *attached)
+        elif token.form in ("-", "--", "–", "—") and index and space_after(token) and random.random() < _DASHED:
+            tokens[index - 1 : index + 1] = (
+                _tight(tokens[index - 1]),
+                _retyped(token, random.choice(["--", "—"]), (), False),
+            )
+    nouns = [i for i, token in enumerate(tokens[:-2]) if _may_be_shortened(token, tokens[i + 1])]
+    if nouns and random.random() < _ABBREVIATED * (1 + 4 * any(tokens[i + 1].form.isdigit() for i in nouns)):
+        index = max(nouns, key=lambda i: (tokens[i + 1].form.isdigit(), random.random()))
+        stem = (
+            regex.sub(r"[aeiouyаеиоуыэюя]+$", "", tokens[index].form[: random.randint(2, 5)]) or tokens[index].form[0]
+        )
+        tokens[index] = _retyped(tokens[index], stem + ".")
+    return tokens
+
+
+def _may_be_shortened(token: Token, following: Token) -> bool:
+    """Abbreviations mostly stand before a number or a name."""
+    long = len(token.words) == 1 and len(token.form) > 5 and token.form.isalpha() and token.form[1:].islower()
+    named = following.form.isdigit() or following.words[0].upos == "PROPN"
+    return long and named and space_after(token) and token.words[0].upos in ("NOUN", "ADV")
+
+
+def _nest(run: list[tuple[Sentence, list[Token]]], random: Random) -> list[tuple[Sentence, list[Token]]]:
+    """In Japanese, a quotation can hold whole sentences. Move some into the next one's, and end it with a full stop."""
+    nested: list[tuple[Sentence, list[Token]]] = []
+    for sentence, tokens in run:
+        forms = [token.form for token in tokens]
+        opening = forms.index("「") + 1 if "「" in forms else 0
+        closing = next((i for i in range(opening, len(forms) - 1) if forms[i : i + 2] == ["」", "と"]), 0)
+        if opening and closing and random.random() < 2 * _NESTED:
+            inner = nested.pop()[1] if nested and random.random() < 0.5 else []
+            stop = [_mark("。")] * (random.random() < 0.5)
+            tokens = [*tokens[:opening], *inner, *tokens[opening:closing], *stop, *tokens[closing:]]
+        nested.append((sentence, tokens))
+    return nested
+
+
+def _repunctuate(tokens: list[Token], random: Random, glued: bool, footnotes: bool) -> list[Token]:
+    """A sentence that ends in a full stop, with no space, a footnote's mark or a closing quote after it."""
+    *body, stop = tokens
+    spaced = not is_spaceless(stop.form[0])
+    if footnotes and random.random() < 0.6:
+        marks = [
+            _mark(form) for _ in range(random.choice([1, 1, 2])) for form in ("[", str(random.randint(1, 30)), "]")
+        ]
+        return [*body, _tight(stop), *marks[:-1], _mark("]", spaced)]
+    if random.random() < _QUOTED and not any(token.form in '"“”«»「」' for token in body):
+        opening, closing = random.choice(["“”", "“”", "«»" if spaced else "「」"])
+        return [_mark(opening), *body, _tight(stop), _mark(closing, spaced)]
+    return [*body, _tight(stop)] if glued and body[-1].form.isalpha() and random.random() < 0.5 else tokens

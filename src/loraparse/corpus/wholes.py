@@ -1,0 +1,61 @@
+"""Spans that are one token whatever a model says: addresses, times, prices, and a word broken at a soft hyphen."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import regex
+
+from loraparse.corpus.text import ADDRESS_TAIL, LETTER, SOFT_HYPHEN, Piece
+
+# Country domains that are also words, as in "I left.it rained", count only with a path or a longer name.
+_DOMAINS = (
+    "com|org|net|edu|gov|mil|int|info|biz|app|dev|xyz|io|ai|co|tv|eu|uk|de|fr|nl|ch|cz|sk|pl|ru|ua|cn|jp|kr|br|ar|mx|pt"
+    "|ca|au|nz|fi|dk|gr|tr|hu|ro|rs|hr|lt|lv|ie|il|ir|vn|th|tw|hk|za|рф"
+)
+_LABEL = rf"{LETTER}(?:-?+{LETTER}){{0,62}}+"
+_WORD_ENDS = rf"(?![-'’:]?{LETTER})"
+_EMAIL = rf"(?<![-.+_]|{LETTER}){LETTER}(?:[-.+_%']{{0,2}}+{LETTER}){{0,63}}+@{_LABEL}(?:\.(?!\p{{Lu}}\p{{Ll}}){_LABEL}){{1,8}}+"
+_HOST = (
+    rf"(?i:www)(?:\.(?!\p{{Lu}}\p{{Ll}}+\b(?!\.)){_LABEL}){{2,8}}+"
+    rf"|(?:{_LABEL}\.){{1,8}}(?:{_DOMAINS})(?!{LETTER}|\.\p{{Ll}})"
+    rf"|(?:{_LABEL}\.){{1,8}}(?<={LETTER}{{3}}\.)[a-z]{{2,6}}(?=/{LETTER})"
+    rf"|(?:{LETTER}{{3}}(?:-?+{LETTER}){{0,60}}+\.){{2,8}}[a-z]{{2}}(?!{LETTER})"
+)
+_SITE = (
+    rf"(?<![-.@/]|{LETTER})(?:(?:{_HOST})(?::[0-9]{{2,5}})?(?:(?=[/?]){ADDRESS_TAIL})?|[a-z]{{3,5}}://{ADDRESS_TAIL})"
+)
+_TIME = rf"(?<![:.,]|{LETTER})[0-2]?[0-9](?::[0-5][0-9]){{1,2}}(?:(?=(?i:[ap]m)\b)|{_WORD_ENDS})"
+_HALF_DAY = r"(?<=[0-9] ?)[ap]\.m\.(?=,| \p{Ll})"
+_AMOUNT = r"[0-9]{1,12}+(?:[.,][0-9]{1,3}+){0,6}+"
+_PRICE = rf"(?<=\p{{Sc}}){_AMOUNT}{_WORD_ENDS}(?!\s[0-9]{{3}})|(?<![0-9]\s|[.,]|{LETTER}){_AMOUNT}(?=\s?\p{{Sc}})"
+_WHOLE = regex.compile("|".join([_EMAIL, _SITE, _TIME, _HALF_DAY, _PRICE]), regex.V1)
+_SIGN = regex.compile(r"@|\p{Sc}|:[0-9/]|[\p{L}0-9]\.[\p{L}0-9]")  # any of them has one, and this is quicker to seek
+
+
+def whole_spans(text: str, pieces: Sequence[Piece]) -> list[range]:
+    """The runs of pieces that are each one token, in order."""
+    start, end = pieces[0].start, pieces[-1].end
+    spans = list(_matches(text, pieces)) if _SIGN.search(text, start, end) else []
+    if text.find(SOFT_HYPHEN, start, end) >= 0:
+        taken = {index for span in spans for index in span}
+        spans += [span for span in _broken_words(text, pieces) if taken.isdisjoint(span)]
+    return sorted(spans, key=lambda span: span.start)
+
+
+def _matches(text: str, pieces: Sequence[Piece]) -> Iterator[range]:
+    offset = pieces[0].start
+    for match in _WHOLE.finditer(text[offset : pieces[-1].end]):
+        start, end = offset + match.start(), offset + match.end()
+        first, stop = (bisect_left(pieces, place, key=lambda piece: piece.start) for place in (start, end))
+        if first < stop and pieces[first].start == start and pieces[stop - 1].end == end:
+            yield range(first, stop)
+
+
+def _broken_words(text: str, pieces: Sequence[Piece]) -> list[range]:
+    spans: list[range] = []
+    for index, (piece, following) in enumerate(pairwise(pieces)):
+        letters = piece.shown[0].isalpha() and following.shown[0].isalpha()
+        if letters and not following.space_before and text.startswith(SOFT_HYPHEN, piece.end):
+            spans.append(range(spans.pop().start if spans and index in spans[-1] else index, index + 2))
+    return spans

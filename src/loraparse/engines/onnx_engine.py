@@ -1,0 +1,78 @@
+"""The `heads` format on ONNX Runtime: the fastest way on a CPU. Once its cache is made, it imports no torch."""
+
+import json
+import os
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from safetensors import safe_open
+
+from loraparse.engines.batching import ahead
+from loraparse.engines.onnx_cache import exported
+from loraparse.engines.protocol import Arrays, EngineOptions, Usage
+from loraparse.networks.shapes import HEADS
+
+_PASS_TOKENS = 384  # more outgrow a core's cache
+_STORED = {"F32": np.float32, "F16": np.float16, "BF16": np.uint16}
+
+
+class OnnxEngine:
+    def __init__(self, base: Path, adapters: Mapping[str, Path], options: EngineOptions) -> None:
+        onnxruntime.disable_telemetry_events()
+        self._adapters = adapters
+        self.usage, self.on_gpu = Usage(), False
+        self.pass_tokens = options.batch_tokens or _PASS_TOKENS
+        self._threads = options.threads or _usable_cores()
+        with exported(base, adapters, quantized=options.dtype != "float32") as (folder, index):
+            self._sessions = {name: _session(folder / f"{name}.onnx") for name in index.checksums}
+        self._embeddings = _map_tensor(base / index.embeddings_file, index.embeddings_name)
+
+    def label_table(self, adapter: str | None, head: str) -> NDArray[np.float32]:
+        with safe_open(self._adapters[str(adapter)] / HEADS, framework="numpy") as file:
+            return file.get_tensor(f"{head}.outputs.labels.weight").astype(np.float32)
+
+    def read(self, adapter: str | None, head: str, batches: Iterable[Arrays]) -> Iterator[Arrays]:
+        """Each thread runs a batch of its own, which scales better than sharing one."""
+        run = partial(self._run, self._sessions[f"{adapter}.{head}"])
+        return ahead(run, batches, self._threads) if self._threads > 1 else map(run, batches)
+
+    def _run(self, session: Any, batch: Arrays) -> Arrays:
+        started = time.perf_counter()
+        rows = self._embeddings[batch["ids"]]
+        rows = (rows.astype(np.uint32) << 16).view(np.float32) if rows.dtype == np.uint16 else rows
+        inputs = batch | {"embeddings": rows.astype(np.float32, copy=False)}
+        values = session.run(None, {each.name: inputs[each.name] for each in session.get_inputs()})
+        self.usage.add(batch["lengths"], time.perf_counter() - started)
+        return {each.name: value for each, value in zip(session.get_outputs(), values, strict=True)}
+
+
+def _usable_cores() -> int:
+    """Launchers that share a machine among processes, such as Ray, say so with OMP_NUM_THREADS."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    stated = os.environ.get("OMP_NUM_THREADS", "")
+    return min(cores, int(stated)) if stated.isdecimal() and int(stated) else cores
+
+
+def _session(path: Path) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_mem_pattern = False  # it would plan, and keep, memory for each shape
+    options.enable_cpu_mem_arena = False
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+
+def _map_tensor(path: Path, name: str) -> NDArray[Any]:
+    """A tensor of a safetensors file, of which only the rows that are used get read. bfloat16 comes as integers."""
+    with path.open("rb") as file:
+        size = int.from_bytes(file.read(8), "little")
+        entry = json.loads(file.read(size))[name]
+    return np.asarray(
+        np.memmap(path, _STORED[entry["dtype"]], "r", 8 + size + entry["data_offsets"][0], tuple(entry["shape"]))
+    )

@@ -1,0 +1,148 @@
+"""Exporting the torch network of the `heads` format to ONNX, with its adapter merged and, by default, in int8.
+
+Each token is quantized by a scale of its own, so that its result does not depend on the rest of its batch. ONNX
+Runtime's `quantize_dynamic` takes one scale for a whole batch, and so cannot be used.
+"""
+
+import logging
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import safe_open
+from torch import Tensor, nn
+from torch.export import Dim
+from torch.onnx.ops import symbolic
+
+from loraparse.engines.protocol import NotExportableError
+from loraparse.networks.heads import Heads, TaskHeads
+from loraparse.networks.int8 import outlier_columns, round_weights
+from loraparse.networks.loading import load_body
+from loraparse.networks.shapes import Outline
+from loraparse.networks.switching import Switch
+
+_OPSET = 20
+_LARGEST_BASE = 3e9  # bytes. A graph must stay under 2 GB, and a larger model is too slow for a CPU on any engine.
+_SMALLEST_QUANTIZED = 1 << 16  # weights in a layer
+
+logger = logging.getLogger(__name__)
+
+
+class _Int8Linear(nn.Module):
+    """It computes as `networks.int8` does in training, but exists only to be exported."""
+
+    def __init__(self, layer: nn.Linear, outliers: Tensor) -> None:
+        super().__init__()
+        weight = layer.weight.detach()
+        rounded, scales = round_weights(weight.index_fill(1, outliers, 0))
+        self.weight, self.scales, self.outliers = map(nn.Buffer, (rounded.T.contiguous(), scales, outliers))
+        self.exact = nn.Buffer(weight[:, outliers].T.contiguous())
+        self.inliers = nn.Buffer(torch.ones(weight.shape[1]).index_fill(0, outliers, 0))
+        self.one, self.middle = nn.Buffer(torch.tensor(1.0)), nn.Buffer(torch.tensor(128, dtype=torch.uint8))
+        self.bias = layer.bias
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        rest = inputs * self.inliers
+        scales = torch.maximum(rest.amax(-1, keepdim=True), -rest.amin(-1, keepdim=True)).clamp_min(1e-20) / 127
+        scaled = rest * scales.reciprocal()
+        rounded = symbolic("QuantizeLinear", [scaled, self.one, self.middle], dtype=torch.uint8, shape=inputs.shape)
+        operands = [rounded, self.weight, self.one, self.scales, self.middle]
+        shape = *inputs.shape[:-1], len(self.scales)
+        product = symbolic("com.microsoft::MatMulIntegerToFloat", operands, dtype=torch.float32, shape=shape, version=1)
+        outputs = product * scales + inputs.index_select(-1, self.outliers) @ self.exact
+        return outputs if self.bias is None else outputs + self.bias
+
+
+class _Graph(nn.Module):
+    """It takes the rows of the embedding table, which the engine looks up in the base model's own file."""
+
+    def __init__(self, base: Any, heads: TaskHeads, scale: float) -> None:
+        super().__init__()
+        self.base, self.heads, self.scale = base, heads, scale
+
+    def forward(self, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+        outputs: dict[str, Tensor] = self.heads(self.base, inputs | {"embeddings": inputs["embeddings"] * self.scale})
+        return outputs
+
+
+@torch.no_grad()
+def export(base: Path, adapters: Mapping[str, Path], folder: Path, *, quantized: bool) -> tuple[str, str]:
+    """Write a graph for each set of output layers. Returns the file and the name of the base's embedding table."""
+    if sum(path.stat().st_size for path in base.glob("*.safetensors")) > _LARGEST_BASE:
+        raise NotExportableError("its base model is too large.")
+    for adapter, path in adapters.items():
+        for head in (outline := Outline.read(path)).counts:
+            logger.info("Exporting %s.", head)
+            body = load_body(base, torch.float32, outline.layers)
+            Switch(body, {adapter: path}, torch.device("cpu"), merge=True)
+            table = body.get_input_embeddings()
+            place = _find_table(base, table.weight)
+            scale = float(table(torch.arange(16)).norm() / table.weight[:16].norm())  # Gemma's is not 1
+            graph = _Graph(body, Heads.load(path, body).task(head), scale).eval()
+            graph.heads.reader.cut(body)
+            _write(graph, folder / f"{adapter}.{head}.onnx", quantized)
+    return place
+
+
+def _find_table(base: Path, table: Tensor) -> tuple[str, str]:
+    for path in sorted(base.glob("*.safetensors")):
+        with safe_open(path, framework="pt") as file:
+            for name in file.keys():  # noqa: SIM118
+                stored = file.get_slice(name)
+                if tuple(stored.get_shape()) == table.shape and torch.equal(stored[:16].float(), table[:16]):
+                    return path.name, name
+    raise NotExportableError("its embedding table is not stored as it is used.")
+
+
+def _sample(graph: _Graph) -> dict[str, Tensor]:
+    """A batch whose sizes all differ, so that the exporter takes none for another."""
+    places = torch.arange(1, 6).repeat(3, 1)
+    return {
+        "embeddings": graph.base.get_input_embeddings().weight[: 3 * 7].reshape(3, 7, -1).clone(),
+        "lengths": torch.full((3,), 7),
+        "first": places,
+        "last": places.clone(),
+        "spellings": torch.ones(3, 5, graph.heads.reader.shape.spelling_features, dtype=torch.int64),
+        "treebanks": torch.zeros(3, dtype=torch.int64),
+    }
+
+
+def _write(graph: _Graph, path: Path, quantized: bool) -> None:
+    inputs = _sample(graph)
+    outputs = list(graph(inputs))
+    if quantized:
+        outliers = outlier_columns(graph.base)
+        for owner in list(graph.base.modules()):
+            for name, layer in owner.named_children():
+                if layer in outliers and layer.weight.numel() >= _SMALLEST_QUANTIZED:
+                    setattr(owner, name, _Int8Linear(layer, outliers[layer]))
+    graph.base.set_input_embeddings(None)
+    shapes = {name: dict.fromkeys(range(min(2, value.ndim)), Dim.DYNAMIC) for name, value in inputs.items()}
+    try:
+        with _quiet():
+            program = torch.onnx.export(
+                graph, (), kwargs={"inputs": inputs}, dynamic_shapes={"inputs": shapes}, input_names=list(inputs),
+                output_names=outputs, opset_version=_OPSET, verbose=False,
+            )  # fmt: skip
+    except torch.onnx.OnnxExporterError as error:
+        cause = str(error.__cause__ or error).strip().splitlines()[0]
+        raise NotExportableError(f"torch cannot export its base model ({cause}).") from None
+    assert program is not None
+    program.save(path, external_data=False)
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """The exporter reports much that a user can do nothing about."""
+    loggers = {each: each.level for each in map(logging.getLogger, ("torch.onnx", "onnxscript", "onnx_ir"))}
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            for each in loggers:
+                each.setLevel(logging.ERROR)
+            yield
+    finally:
+        for each, level in loggers.items():
+            each.setLevel(level)

@@ -1,0 +1,1 @@
+"""The `heads` format: the base model reads the text once, and small output layers give the labels."""

@@ -1,0 +1,136 @@
+"""What one treebank lets UD answer: its features, subtypes, language-specific tags and lemmas."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, cached_property, lru_cache
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from loraparse.analysis import lemmas
+from loraparse.analysis.items import Arc, Words
+from loraparse.analysis.spec import SHARED, TaskSpec
+from loraparse.analysis.tables import Tables
+from loraparse.corpus.annotation import UPOS
+from loraparse.corpus.text import plain_quotes
+from loraparse.formats.heads.base import Options
+from loraparse.formats.heads.hashing import label_rows, xpos_rows
+
+_FEATURE = regex.compile(r"[A-Z][A-Za-z0-9]*(\[[a-z0-9]+\])?=[A-Z0-9][A-Za-z0-9]*(,[A-Z0-9][A-Za-z0-9]*)*")
+
+
+@lru_cache(maxsize=1 << 14)
+def split_features(feats: str | None) -> tuple[str, ...]:
+    """The features that valid CoNLL-U can hold, with their values in order."""
+    found = (feature.partition("=") for feature in (feats or "").split("|") if _FEATURE.fullmatch(feature))
+    return tuple(f"{name}={','.join(sorted(set(values.split(',')), key=str.lower))}" for name, _, values in found)
+
+
+def seen_conventions(pairs: Iterable[tuple[Words, list[Arc]]]) -> Iterator[tuple[str, str, str]]:
+    """The field, scope and label of what these gold answers use. Most labels start with the UPOS that has them."""
+    seen: dict[tuple[str, str], list[tuple[str, str, str]]] = {}
+    for item, arcs in pairs:
+        words = seen.setdefault((item.language, item.treebank), [])
+        for form, arc in zip(item.forms, arcs, strict=True):
+            features = split_features(arc.feats)
+            yield from (("feature", SHARED, feature) for feature in features)
+            yield "feats", item.treebank, f"{arc.upos}\t{'|'.join(features)}"
+            if ":" in arc.relation:
+                yield from (("subtype", scope, arc.relation) for scope in (SHARED, item.treebank))
+            if arc.xpos:
+                yield "xpos", item.treebank, f"{arc.upos}\t{arc.xpos}"
+            if arc.lemma:
+                words.append((plain_quotes(form), arc.upos, arc.lemma))
+    for (language, treebank), words in seen.items():
+        listed = lemmas.commonest(words)
+        yield from (("rule", language, f"{tag}\t{rule}") for tag, rule in lemmas.useful_rules(listed))
+        yield from (("lemma", treebank, f"{tag}\t{form}\t{lemma}") for (form, tag), lemma in sorted(listed.items()))
+
+
+def _by_tag(labels: Iterable[str]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {tag: [] for tag in UPOS}
+    for label in labels:
+        tag, _, rest = label.partition("\t")
+        found[tag].append(rest)
+    return found
+
+
+class Conventions:
+    """Each table is read when it is first needed. A treebank that the model does not know has empty ones."""
+
+    def __init__(self, spec: TaskSpec, tables: Tables, treebank: str) -> None:
+        self._spec, self._tables, self.treebank = spec, tables, treebank
+        self._language = spec.treebanks.get(treebank, "")
+        self.rules = cache(self._rules)
+        self.xpos = cache(self._xpos)
+        self.lemma_options = lru_cache(maxsize=256)(self._lemma_options)
+
+    def _get(self, field: str) -> list[str]:
+        return self._tables.get("UD", field, self.treebank)
+
+    def _mask(self, field: str, labels: Iterable[str]) -> NDArray[np.bool_]:
+        wanted = set(labels)
+        return np.array([label in wanted for label in self._spec.shared(field)], dtype=bool)
+
+    @cached_property
+    def bundles(self) -> dict[str, list[str]]:
+        """For each UPOS, the FEATS that it has had."""
+        return _by_tag(self._get("feats"))
+
+    @cached_property
+    def features(self) -> NDArray[np.bool_]:
+        """Whether each UPOS has had each feature: [tags, features]."""
+        return np.stack([self._mask("feature", "|".join(self.bundles[tag]).split("|")) for tag in UPOS])
+
+    @cached_property
+    def subtypes(self) -> NDArray[np.bool_]:
+        return self._mask("subtype", self._get("subtype"))
+
+    @cached_property
+    def _tags(self) -> dict[str, list[str]]:
+        return _by_tag(self._get("xpos"))
+
+    def _xpos(self, upos: str) -> tuple[Sequence[str], Options]:
+        tags = self._tags[upos]
+        return tags, np.array([xpos_rows(self.treebank, tag) for tag in tags], dtype=np.int64)
+
+    @cached_property
+    def lexicon(self) -> dict[str, str]:
+        """Lemmas by UPOS, a tab and the form. The language's other treebanks fill this one's gaps."""
+        if not (own := self._get("lemma")):
+            return {}
+        others = [name for name, language in self._spec.treebanks.items() if language == self._language]
+        lists = [self._tables.get("UD", "lemma", name) for name in reversed(others) if name != self.treebank]
+        return {key: lemma for entries in (*lists, own) for key, _, lemma in (e.rpartition("\t") for e in entries)}
+
+    @cached_property
+    def known_lemmas(self) -> set[str]:
+        return set(self.lexicon.values())
+
+    @cached_property
+    def _rule_lists(self) -> dict[str, list[str]]:
+        return _by_tag(self._tables.get("UD", "rule", self._language))
+
+    def _rules(self, upos: str) -> lemmas.Rules:
+        return lemmas.Rules(self._rule_lists[upos])
+
+    def _lemma_options(self, form: str, upos: str) -> tuple[list[str], Options]:
+        """The lemmas that rules make of a form. Each is described by its rule and by its own ending."""
+        found = self.rules(upos).options(form)
+        rows = [
+            [*_rule_rows(self._language, rule), *_ending_rows(self._language, upos, lemma[-3:].lower())]
+            for lemma, rule in found.items()
+        ]
+        return list(found), np.array(rows, dtype=np.int64)
+
+
+@lru_cache(maxsize=1 << 14)
+def _rule_rows(language: str, rule: str) -> list[int]:
+    casing, prefix, new_prefix, suffix, new_suffix = rule.split("\t")
+    parts = [f"{suffix}>{new_suffix}", f"{suffix}>", f">{new_suffix}", f"{prefix}<{new_prefix}"]
+    return label_rows([casing, f"cut {len(suffix)}", *(f"{language} {part}" for part in parts)])[:6]
+
+
+@lru_cache(maxsize=1 << 14)
+def _ending_rows(language: str, upos: str, ending: str) -> list[int]:
+    return label_rows([f"{language} {upos} {ending[-2:]}", f"{language} {upos} ={ending}"])[:2]

@@ -1,0 +1,80 @@
+"""A model folder with its engine started, and the stages that its tasks make."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any, Generic
+
+from loraparse.analysis.spec import TaskName
+from loraparse.analysis.tables import Tables
+from loraparse.corpus.text import Piece
+from loraparse.engines.protocol import EngineOptions
+from loraparse.engines.registry import choose_engine, start_engine
+from loraparse.formats.base import Answer, Item, Task
+from loraparse.formats.registry import FORMATS, make_task
+from loraparse.models.folder import ModelFolder
+from loraparse.models.hub import fetch_base
+
+_ITEMS_AT_ONCE = 1024  # bounds the scores held in memory
+
+
+class RunningModel:
+    """It is pickled as its folder and options, and a process that receives it loads it once."""
+
+    def __init__(self, path: Path, engine: str, options: EngineOptions) -> None:
+        self._arguments = path.resolve(), engine, options
+        folder = ModelFolder.open(self._arguments[0])
+        self.entries = folder.manifest.tasks
+        formats = {name: FORMATS[entry.spec.format] for name, entry in self.entries.items()}
+        names = {each.prompted: choose_engine(engine, options, prompted=each.prompted) for each in formats.values()}
+        base = fetch_base(folder.base_model)
+        tokenizers = {load: load(base) for load in {each.load_tokenizer for each in formats.values()}}
+        self.tasks: dict[TaskName, Task[Any, Any]] = {}
+        adapters: dict[bool, dict[str, Path]] = {prompted: {} for prompted in names}
+        for name, entry in self.entries.items():
+            tables = Tables.read(folder.adapters.get(entry.adapter or ""))
+            self.tasks[name] = make_task(name, entry.spec, tokenizers[formats[name].load_tokenizer], tables)
+            if entry.adapter:
+                adapters[formats[name].prompted][entry.adapter] = folder.adapters[entry.adapter]
+        started = {kind: start_engine(names[kind], base, adapters[kind], options, prompted=kind) for kind in names}
+        self.engines = {name: started[each.prompted] for name, each in formats.items()}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _receive, self._arguments
+
+
+def load_stages(path: Path, engine: str, options: EngineOptions) -> dict[str, "ModelStage[Any, Any]"]:
+    """W serves as the stage WX in a model that lacks that task."""
+    model = RunningModel(path, engine, options)
+    return {"WX" if name == "W" else name: ModelStage(model, name) for name in sorted(model.tasks)}
+
+
+@lru_cache(maxsize=1)
+def _receive(path: Path, engine: str, options: EngineOptions) -> RunningModel:
+    return RunningModel(path, engine, options)
+
+
+class ModelStage(Generic[Item, Answer]):
+    def __init__(self, model: RunningModel, name: TaskName) -> None:
+        self._model, self._name = model, name
+        self.task: Task[Item, Answer] = model.tasks[name]
+        self.engine, self.adapter = model.engines[name], model.entries[name].adapter
+        self.languages: Sequence[str] = self.task.spec.languages
+        self.on_gpu: bool = self.engine.on_gpu
+        self.limits = self.task.spec.limits
+        self.columns, self.cross_lingual = self.task.columns, self.task.cross_lingual
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ModelStage, (self._model, self._name)
+
+    def __call__(self, items: Iterable[Item]) -> Iterator[Answer]:
+        items = iter(items)
+        while batch := list(islice(items, _ITEMS_AT_ONCE)):
+            yield from self.task.run(self.engine, self.adapter, batch)
+
+    def piece_costs(self, pieces: Sequence[Piece]) -> list[int]:
+        return self.task.tokenizer.piece_costs(pieces)
+
+    def word_costs(self, forms: Sequence[str]) -> list[int]:
+        return self.task.tokenizer.word_costs(forms)

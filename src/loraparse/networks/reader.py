@@ -1,0 +1,131 @@
+"""Reading text with a base model's lower layers, in both directions, into a vector for each word or piece."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import gelu, layer_norm, pad
+
+from loraparse.networks.loading import layer_stack
+from loraparse.networks.shapes import Shape
+
+_MIXED_LAYERS = 4
+_DROPOUT = 0.1
+
+
+class Units(NamedTuple):
+    """A batch's words or pieces, as tensors of the shape [rows, units, ...]."""
+
+    vectors: Tensor
+    real: Tensor
+    """Whether each is no padding."""
+    alone: Tensor | None
+    """Its embedding and its spelling, which the rest of the text has not touched."""
+
+
+def pooling(first: Tensor, last: Tensor, tokens: int) -> Tensor:
+    """Whether each token lies in each unit, [rows, units, tokens], given the units' first and last tokens."""
+    places = torch.arange(tokens, device=first.device)
+    return (places >= first[..., None]) & (places <= last[..., None])
+
+
+def mean_over(members: Tensor, states: Tensor) -> Tensor:
+    """The mean of each unit's states, [rows, units, width]."""
+    weights = members.to(states.dtype)
+    return (weights / weights.sum(-1, keepdim=True).clamp_min(1)) @ states
+
+
+@contextmanager
+def _lowest(base: Any, count: int) -> Iterator[nn.ModuleList]:
+    """Run only so many of the base model's layers for a while."""
+    owner, name = layer_stack(base)
+    whole = getattr(owner, name)
+    if len(whole) == count:
+        yield whole
+        return
+    setattr(owner, name, whole[:count])
+    try:
+        yield getattr(owner, name)
+    finally:
+        setattr(owner, name, whole)
+
+
+def layer_states(base: Any, layers: int, embeddings: Tensor, lengths: Tensor) -> list[Tensor]:
+    """The output of each of the lowest layers. The mask is given whole, which lifts a decoder's causal one."""
+    rows, tokens, _ = embeddings.shape
+    hidden = torch.arange(tokens, device=lengths.device) >= lengths[:, None]
+    mask = (hidden * -1e4).to(embeddings.dtype)[:, None, None, :].expand(rows, 1, tokens, tokens)
+    states: list[Tensor] = []
+
+    def keep(_: nn.Module, __: Any, output: Any) -> None:
+        states.append(output[0] if isinstance(output, tuple) else output)
+
+    with _lowest(base, layers) as stack, ExitStack() as hooks:
+        for layer in stack:
+            hooks.enter_context(layer.register_forward_hook(keep))
+        base(inputs_embeds=embeddings, attention_mask=mask)
+    return states
+
+
+class Reader(nn.Module):
+    """A unit's vector has its tokens' mean, its last token, its spelling and its treebank, under convolutions."""
+
+    def __init__(self, shape: Shape, hidden: int, layers: int, treebanks: int, *, gives_alone: bool) -> None:
+        super().__init__()
+        self.gives_alone = gives_alone
+        self.shape, self.layers = shape, layers
+        self.mixed = sorted({-(-layers * share // 8) - 1 for share in (3, 5, 7, 8)})[-_MIXED_LAYERS:]
+        self.mix = nn.Parameter(torch.linspace(0, 1, len(self.mixed)))
+        spelled = shape.spelling_width * shape.spelling_features
+        self.spellings = zero_table(shape.spelling_rows, shape.spelling_width)
+        self.treebanks_below = zero_table(treebanks + 1, hidden)
+        self.treebanks_above = zero_table(treebanks + 1, shape.width)
+        self.below = nn.Linear(spelled, hidden, bias=False)
+        nn.init.zeros_(self.below.weight)
+        self.above = nn.Linear(spelled, shape.width, bias=False)
+        self.mean, self.last = nn.Linear(hidden, shape.width), nn.Linear(hidden, shape.width, bias=False)
+        self.convolutions = nn.ModuleList(nn.Linear(3 * shape.width, shape.width) for _ in range(shape.convolutions))
+        self.dropout = nn.Dropout(_DROPOUT)
+
+    def cut(self, base: Any) -> None:
+        """Drop, for good, the base model's layers that this does not read."""
+        owner, name = layer_stack(base)
+        setattr(owner, name, getattr(owner, name)[: self.layers])
+
+    def forward(
+        self, base: Any, embeddings: Tensor, lengths: Tensor, first: Tensor, last: Tensor, spellings: Tensor,
+        treebanks: Tensor,
+    ) -> Units:  # fmt: skip
+        """From the tokens' embeddings [rows, tokens, hidden]."""
+        members = pooling(first, last, embeddings.shape[1]) & (last > 0)[..., None]
+        spelled = self.spellings(spellings)
+        spelled = (spelled * self.dropout(torch.ones_like(spelled[..., :1]))).flatten(2)
+        below = self.below(spelled)
+        hints = members.mT.to(below.dtype) @ below + self.treebanks_below(treebanks)[:, None]
+        # The hints start at zero, and grow on a scale of their own, since embeddings' sizes differ between models.
+        scale = 0.1 * embeddings[:, :1].float().square().mean(-1, keepdim=True).sqrt()
+        states = layer_states(base, self.layers, (embeddings + scale * hints).to(embeddings.dtype), lengths)
+        weights = self.mix.softmax(0)
+        mixed = sum(weights[index] * _normal(states[layer].float()) for index, layer in enumerate(self.mixed))
+        assert isinstance(mixed, Tensor)
+        mixed = self.dropout(mixed)
+        ends = mixed.gather(1, last[..., None].expand(-1, -1, mixed.shape[-1]))
+        vectors = self.mean(mean_over(members, mixed)) + self.last(ends) + self.above(spelled)
+        vectors = vectors + self.treebanks_above(treebanks)[:, None]
+        real = (last > 0)[..., None]
+        for convolution in self.convolutions:
+            padded = pad(_normal(vectors) * real, (0, 0, 1, 1))
+            vectors = vectors + gelu(convolution(torch.cat([padded[:, :-2], padded[:, 1:-1], padded[:, 2:]], -1)))
+        alone = torch.cat([_normal(mean_over(members, embeddings.float())), spelled], -1) if self.gives_alone else None
+        return Units(self.dropout(_normal(vectors)), last > 0, alone)
+
+
+def _normal(states: Tensor) -> Tensor:
+    return layer_norm(states, (int(states.shape[-1]),))
+
+
+def zero_table(rows: int, width: int) -> nn.Embedding:
+    """A row that training never meets stays at zero, and so does the first."""
+    return nn.Embedding(rows, width, padding_idx=0, _weight=torch.zeros(rows, width))

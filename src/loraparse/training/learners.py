@@ -1,0 +1,77 @@
+"""What the trainer needs of a kind of model: how it is built, batched, scored and saved."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+import torch
+from accelerate import PartialState
+from transformers.modeling_layers import GradientCheckpointingLayer
+
+from loraparse.analysis.spec import TaskName, TaskSpec
+from loraparse.models.manifest import Manifest
+from loraparse.networks.devices import trains_in_int8
+from loraparse.networks.int8 import compute_in_int8
+from loraparse.networks.lora import add_lora, attach
+from loraparse.training.recipe import Settings
+from loraparse.training.workspace import Workspace
+
+ADAPTER = "default"
+
+
+@dataclass(frozen=True)
+class Run:
+    """One adapter's training."""
+
+    mix: str
+    base: Path
+    first_weights: Path | None
+    """The adapter to start from, when a model is continued."""
+    settings: Settings
+    workspace: Workspace
+    planned: Manifest
+    dtype: torch.dtype
+
+
+class Scored(NamedTuple):
+    loss: torch.Tensor
+    """Summed over the batch."""
+    right: torch.Tensor
+    labels: torch.Tensor
+
+
+class Learner(Protocol):
+    model: Any
+
+    def collate(self, examples: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+        """A batch of the stored examples, which may be none. Its `count` is the number of labels to learn."""
+
+    def score(self, model: Any, batch: Mapping[str, Any]) -> Scored:
+        """`model` is `self.model`, as the trainer has wrapped it for several processes."""
+
+    def parameter_groups(self) -> list[dict[str, Any]]:
+        """The optimizer's groups. One may have `speed`, a factor for its learning rate, and say it has `matrices`."""
+
+    def save(self, folder: Path, dev: Sequence[Mapping[str, Any]]) -> dict[TaskName, TaskSpec]:
+        """Write the adapter's folder, and return the tasks' final specifications."""
+
+
+def adapt(base: Any, run: Run, targets: list[str]) -> Any:
+    """The base model with the adapter to train: the one that is continued, or else a new one."""
+    settings = run.settings
+    if settings.dtype == "int8" and trains_in_int8(PartialState().device):
+        compute_in_int8(base.base_model)
+    if settings.checkpoint_activations:
+        enable = getattr(base, "activation_checkpointing_enable", None) or base.gradient_checkpointing_enable
+        enable({"use_reentrant": False})
+    if run.first_weights:
+        model = attach(base, ADAPTER, run.first_weights)
+    else:
+        model = add_lora(base, targets, settings.rank, alpha=settings.alpha, dropout=settings.dropout)
+    if settings.compile:
+        model.enable_input_require_grads()  # so that the first layer shares the others' compiled code
+        for layer in model.modules():
+            if isinstance(layer, GradientCheckpointingLayer):
+                layer.forward = torch.compile(layer.forward, dynamic=True)
+    return model

@@ -1,0 +1,73 @@
+"""Training a causal language model on prompts and their answers."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+from torch.utils.checkpoint import checkpoint
+
+from loraparse.analysis.spec import TaskName, TaskSpec
+from loraparse.formats.base import IGNORE
+from loraparse.networks.devices import plain_attention
+from loraparse.networks.loading import adaptable_layers, load_base, output_logits
+from loraparse.networks.lora import save_adapter
+from loraparse.training.learners import ADAPTER, Run, Scored, adapt
+
+_MOST_LOGITS = 1 << 27  # at once. Gemma's 256,000 for each of 8,192 positions would take 8 GB, several times over.
+
+
+class PromptLearner:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        base = load_base(run.base, run.dtype)
+        self._head, self._config = base.get_output_embeddings(), base.config
+        self.model = adapt(base, run, adaptable_layers(base))
+
+    def collate(self, examples: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+        examples = examples or [{"input_ids": [0, 0], "labels": []}]
+        shape = len(examples), max(len(example["input_ids"]) for example in examples)
+        ids, labels = np.zeros(shape, dtype=np.int64), np.full(shape, IGNORE, dtype=np.int64)
+        # Causal attention never sees padding on the right, so there is no mask, which allows the fastest kernels.
+        for row, example in enumerate(examples):
+            ids[row, : len(example["input_ids"])] = example["input_ids"]
+            labels[row, : len(example["labels"])] = example["labels"]
+        count = int((labels[:, 1:] != IGNORE).sum())
+        return {"input_ids": torch.from_numpy(ids), "labels": torch.from_numpy(labels), "count": count}
+
+    def score(self, model: Any, batch: Mapping[str, Any]) -> Scored:
+        """The output layer sees only the positions that have a label, a chunk at a time."""
+        ids, labelled = batch["input_ids"], batch["labels"][:, 1:] != IGNORE
+        states: list[Tensor] = []
+
+        def divert(_: Any, inputs: tuple[Tensor]) -> Tensor:
+            states.append(inputs[0][:, :-1][labelled])
+            return inputs[0][:1, :1]
+
+        with self._head.register_forward_pre_hook(divert), plain_attention(ids):
+            model(input_ids=ids, use_cache=False)
+        size = max(1, _MOST_LOGITS // self._head.out_features)
+        chunks = list(zip(states[0].split(size), batch["labels"][:, 1:][labelled].split(size), strict=True))
+        if len(chunks) == 1:
+            loss, right = self._score_chunk(*chunks[0])
+        else:
+            scored = [checkpoint(self._score_chunk, *chunk, use_reentrant=False) for chunk in chunks]
+            loss, right = (torch.stack(column).sum() for column in zip(*scored, strict=True))
+        return Scored(loss, right, labelled.sum())
+
+    def _score_chunk(self, states: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+        logits = output_logits(self._config, self._head(states.to(self._head.weight.dtype)).float())
+        return cross_entropy(logits, targets, reduction="sum"), (logits.argmax(1) == targets).sum()
+
+    def parameter_groups(self) -> list[dict[str, Any]]:
+        return [{"params": [weight for weight in self.model.parameters() if weight.requires_grad], "matrices": True}]
+
+    def save(self, folder: Path, dev: Sequence[Mapping[str, Any]]) -> dict[TaskName, TaskSpec]:
+        planned = self._run.planned
+        save_adapter(
+            self.model, ADAPTER, folder, planned.base_model.name, getattr(torch, self._run.settings.save_dtype)
+        )
+        return {name: entry.spec for name, entry in planned.tasks.items()}
