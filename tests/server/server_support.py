@@ -60,11 +60,14 @@ def _tree(words):
     if "crash" in words.forms:
         raise ValueError(words.text)
     rest = [Arc("NOUN", 1, "obj", 0.4 if form == "maybe" else 0.9) for form in words.forms[1:]]
-    return [Arc("VERB", 0, "root"), *rest]
+    arcs = [Arc("VERB", 0, "root"), *rest]
+    return [arc._replace(lemma=form.lower(), feats="Foreign=Yes") for arc, form in zip(arcs, words.forms, strict=True)]
 
 
 def rule_pipeline():
-    return Pipeline(ls=Rule(_sentences), wx=Rule(_words), ud=Rule(_tree))
+    ud = Rule(_tree)
+    ud.columns = ("LEMMA", "UPOS", "FEATS", "HEAD", "DEPREL")
+    return Pipeline(ls=Rule(_sentences), wx=Rule(_words), ud=ud)
 
 
 def wait_until(condition):

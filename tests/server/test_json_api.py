@@ -21,10 +21,13 @@ def test_one_text_or_many_get_what_to_json_gives(client):
     assert client.parse(texts=[]).json == []
 
 
-@pytest.mark.parametrize("options", [{"language": "de"}, {"language": ["de", "French"]}, {"until": "WX"}])
+@pytest.mark.parametrize(
+    "options", [{"language": "de"}, {"language": ["de", "French"]}, {"until": "WX"}, {"line_breaks": "boundary"}]
+)
 def test_options_reach_the_pipeline(client, options):
-    answer = client.parse(text=TEXTS[0], **options).text
-    assert answer == rule_pipeline().parse(TEXTS[0], **options).to_json() != client.parse(text=TEXTS[0]).text
+    text = "Go home and then come back to the\nhouse by the river"
+    answer = client.parse(text=text, **options).text
+    assert answer == rule_pipeline().parse(text, **options).to_json() != client.parse(text=text).text
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import pytest
 import requests
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from server_support import FORM, JSON
+from server_support import FORM, JSON, rule_pipeline
 from support import violations
 
 from loraparse import parse_conllu
@@ -18,7 +18,7 @@ from loraparse import parse_conllu
 TEXT = "Go  home.\n\nParle du thé.\n"
 GIVEN = """# sent_id = mine
 # text = Go home
-1\tGo\tgo\tX\tVB\tMood=Imp\t2\tdep\t2:dep\tA=1
+1\tGo\told\tX\tVB\tMood=Imp\t2\tdep\t2:dep\tA=1
 1.1\tto\t_\t_\t_\t_\t_\t_\t2:case\t_
 2\thome\thome\tADV\tRB\t_\t0\troot\t0:root\t_
 
@@ -92,18 +92,18 @@ def test_without_a_model_the_language_is_detected(client):
 @pytest.mark.parametrize(
     ("switches", "from_text", "from_conllu"),
     [
-        ([], "_ _ _ _", "X 2 dep 2:dep"),
-        (["tagger"], "VERB X _ _", "VERB 2 dep 2:dep"),
-        (["parser"], "_ _ 0 root", "X 0 root _"),
-        (["tagger", "parser"], "VERB X 0 root", "VERB 0 root _"),
+        ([], "_ _ _ _ _ _ _", "old X VB Mood=Imp 2 dep 2:dep"),
+        (["tagger"], "go VERB X Foreign=Yes _ _ _", "go VERB VB Foreign=Yes 2 dep 2:dep"),
+        (["parser"], "_ _ _ _ 0 root _", "old X VB Mood=Imp 0 root _"),
+        (["tagger", "parser"], "go VERB X Foreign=Yes 0 root _", "go VERB VB Foreign=Yes 0 root _"),
     ],
 )
 def test_only_the_columns_that_are_asked_for_change(client, switches, from_text, from_conllu):
     switches = dict.fromkeys(switches, "")
     first = rows(result(client, "Go home", tokenizer="", **switches))[0]
-    assert " ".join(first[column] for column in (3, 4, 6, 7)) == from_text
+    assert " ".join(first[2:9]) == from_text
     analysed = result(client, GIVEN, **switches)
-    assert " ".join(rows(analysed)[0][column] for column in (3, 6, 7, 8)) == from_conllu
+    assert " ".join(rows(analysed)[0][2:9]) == from_conllu
     assert rows(analysed)[0][9] == "A=1"
     assert ("1.1\tto" in analysed) == ("parser" not in switches)
     assert (analysed == GIVEN) == (not switches)
@@ -121,6 +121,11 @@ def test_only_the_columns_that_are_asked_for_change(client, switches, from_text,
 def test_the_tokenizers_options_decide_misc(client, parameter, options, misc):
     value = options if parameter == "tokenizer" else f"generic_tokenizer={options}"
     assert [row[9] for row in rows(result(client, TEXT, **{parameter: value}))[:3]] == misc
+
+
+def test_provisional_tokens_are_split_into_words(client):
+    provisional = rule_pipeline().parse("Parle du thé.", until="LS").to_conllu()
+    assert forms(result(client, provisional, parser="")) == [["Parle", "de", "le", "thé", "."]]
 
 
 def test_presegmented_text_has_a_sentence_on_each_line(client):

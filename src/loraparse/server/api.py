@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, model_validator
 
 from loraparse.corpus.document import Document
 from loraparse.corpus.languages import select
+from loraparse.corpus.lines import LineBreaks
 from loraparse.pipeline import StageName
 from loraparse.schema import Schema
 from loraparse.server.replies import JSON
@@ -23,6 +24,9 @@ class Options(Schema):
         None, description="A name or an ISO 639 code, or several to choose among. By default it is detected."
     )
     until: StageName = Field("UD", description="The last stage to run: sentences, words or trees.")
+    line_breaks: LineBreaks = Field(
+        "auto", description="A line break ends a sentence always (`boundary`), never (`space`), or unless it is a wrap."
+    )
 
     def for_pipeline(self, known: Sequence[str]) -> dict[str, Any]:
         """The arguments of `parse_many`, checked, and spelled one way so that equal ones can share a batch."""

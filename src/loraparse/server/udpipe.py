@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
 
 from fastapi import APIRouter, Request, Response
 
-from loraparse.corpus.document import Document, EmptyNode, Word
+from loraparse.corpus.document import Document, EmptyNode, Sentence, Word
 from loraparse.corpus.languages import select
 from loraparse.errors import ConlluError, LoraparseError
 from loraparse.pipeline import Pipeline
@@ -14,6 +16,8 @@ from loraparse.server.forms import read_parameters
 from loraparse.server.replies import json_reply
 from loraparse.server.scheduler import Job, Scheduler
 from loraparse.server.udpipe_formats import INPUTS, OUTPUTS, TOKENIZER, choose
+from loraparse.stages.base import fills
+from loraparse.stages.words import lacks_words
 
 DETECTING = "auto"
 """The default model's name. It detects each sentence's language."""
@@ -47,7 +51,7 @@ def routes(scheduler: Scheduler) -> APIRouter:
     @router.get("/process", include_in_schema=False)
     @router.post("/process", summary="Analyse a text, by POST or GET", openapi_extra={"requestBody": forms})
     async def process(request: Request) -> Response:
-        return await scheduler.run(_Processing(await read_parameters(request), pipeline.languages).job())
+        return await scheduler.run(_Processing(await read_parameters(request), pipeline).job())
 
     @router.api_route("/weblicht/{_}", methods=["GET", "POST"], include_in_schema=False)
     async def weblicht() -> Response:
@@ -76,20 +80,26 @@ def _languages(model: str, known: Sequence[str]) -> list[str] | None:
     return select(model.partition("-")[0], known)
 
 
+class _Given(NamedTuple):
+    words: list[Word]
+    empty_nodes: list[EmptyNode]
+
+
 class _Processing:
     """One call of `/process`. The pipeline fills more columns than a client may ask for, so those are put back."""
 
-    def __init__(self, parameters: Mapping[str, str], known: Sequence[str]) -> None:
+    def __init__(self, parameters: Mapping[str, str], pipeline: Pipeline) -> None:
         if "data" not in parameters:
             raise LoraparseError("The parameter 'data' is required.")
         self.data = parameters["data"]
-        self.languages = _languages(parameters.get("model", ""), known)
+        self.languages = _languages(parameters.get("model", ""), pipeline.languages)
         source = f"{TOKENIZER}={parameters['tokenizer']}" if "tokenizer" in parameters else parameters.get("input", "")
         self.input = choose(INPUTS, "input", source)
         self.output = choose(OUTPUTS, "output", parameters.get("output", ""))
         self.steps = _COLUMNS.keys() & parameters.keys()
-        self.given_words: list[Word] = []
-        self.given_empty_nodes: list[list[EmptyNode]] = []
+        # The pipeline keeps the lemmas and features that come with the input, but UDPipe's tagger replaces them.
+        self.replaced = [c for c in _COLUMNS["tagger"] if "tagger" in self.steps and fills(pipeline.ud, c.upper())]
+        self.given: dict[int, _Given] = {}
 
     def job(self) -> Job[Response]:
         until = "UD" if self.steps else "WX" if self.input.name == TOKENIZER else None
@@ -101,27 +111,29 @@ class _Processing:
             document = self.input.convert(self.data)
         except ConlluError as error:
             raise LoraparseError(f"{error} If `data` is plain text, add the parameter `tokenizer`.") from None
-        self.given_words = [replace(word) for word in document]
-        self.given_empty_nodes = [sentence.empty_nodes for sentence in document.sentences]
+        for index, sentence in enumerate(document.sentences):
+            if self.input.name == "conllu" and not (self.steps and lacks_words(sentence)):
+                self.given[index] = _Given([replace(word) for word in sentence.words], sentence.empty_nodes)
+            for word, column in product(sentence.words, self.replaced):
+                setattr(word, column, None)
         return [document]
 
     def _write(self, documents: list[Document]) -> Response:
         (document,) = documents
-        self._put_back(document)
+        for index, sentence in enumerate(document.sentences):
+            self._put_back(sentence, self.given.get(index))
         if self.input.name != "conllu":
             self._trim_misc(document)
         model = ",".join(map(_name, self.languages)) if self.languages else DETECTING
         answer = {"model": model, "acknowledgements": _ACKNOWLEDGEMENTS, "result": self.output.convert(document)}
         return json_reply(answer | ({"warnings": document.warnings} if document.warnings else {}))
 
-    def _put_back(self, document: Document) -> None:
+    def _put_back(self, sentence: Sentence, given: _Given | None) -> None:
         columns = [column for step in _COLUMNS.keys() - self.steps for column in _COLUMNS[step]]
-        for index, word in enumerate(document):
-            for column in columns:
-                setattr(word, column, getattr(self.given_words[index], column) if self.given_words else None)
-        if self.given_words and "parser" not in self.steps:
-            for sentence, nodes in zip(document.sentences, self.given_empty_nodes, strict=True):
-                sentence.empty_nodes = nodes
+        for (index, word), column in product(enumerate(sentence.words), columns):
+            setattr(word, column, getattr(given.words[index], column) if given else None)
+        if given and "parser" not in self.steps:
+            sentence.empty_nodes = given.empty_nodes
 
     def _trim_misc(self, document: Document) -> None:
         exact = self.input.name == TOKENIZER and "normalized_spaces" not in self.input.options
