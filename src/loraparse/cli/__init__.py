@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from loraparse.cli import baseline, compare, constituency, experiment, merge, parse, score, serve, train, treebank
+from loraparse.cli import baseline, compare, constituency, experiment, info, merge, parse, score, serve, train, treebank
 from loraparse.cli.terminal import LogHandler, printable
 from loraparse.errors import LoraparseError
 
@@ -17,6 +17,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (
     parse.parse,
     serve.serve,
+    info.info,
     score.score,
     score.evaluate,
     compare.compare,

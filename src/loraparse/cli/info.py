@@ -1,0 +1,68 @@
+"""`loraparse info`."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.cells import cell_len
+
+from loraparse.cli import options
+from loraparse.cli.terminal import printable
+from loraparse.kinds import describe
+from loraparse.models.folder import locate
+from loraparse.models.summary import LanguageSummary, Summary, summarize
+
+_METRICS = ("SENT", "WORD", "UPOS", "FEATS", "LEMMA", "UAS", "LAS")
+
+
+def info(model: options.Model = None, as_json: options.Json = False) -> None:
+    """Describe a model: its base, columns and licence, and each language's training data and accuracy."""
+    folder = locate(model)
+    summary = summarize(folder, describe(folder))
+    print(summary.model_dump_json() if as_json else printable("\n".join(_lines(summary))))
+
+
+def _lines(summary: Summary) -> Iterator[str]:
+    facts = {
+        "Folder": summary.folder,
+        "Base": (summary.base_model or "none") + (f" at {summary.revision[:12]}" if summary.revision else ""),
+        "Format": summary.format,
+        "Stages": ", ".join(summary.stages),
+        "Columns": ", ".join(summary.columns) or "none",
+        "Licence": summary.licence or "not stated",
+        "Data licences": ", ".join(summary.data_licences) or "not stated",
+    }
+    yield from _table(list(facts.items()), left=(0, 1))
+    parsed = [language for language in summary.languages if "UD" in language.stages]
+    others = [language for language in summary.languages if "UD" not in language.stages]
+    for title, languages in {"Languages that it parses": parsed, "Languages that it does not parse": others}.items():
+        if languages:
+            yield from ("", f"{title}: {len(languages)}")
+            yield from _languages(languages)
+
+
+def _languages(languages: Sequence[LanguageSummary]) -> Iterator[str]:
+    measured = [scores.raw for language in languages for scores in language.scores.values()]
+    metrics = [metric for metric in _METRICS if any(raw.get(metric) is not None for raw in measured)]
+    rows = [["Language", "Code", "Stages", "Training words", *(["Tested on", *metrics] if metrics else [])]]
+    for language in languages:
+        words = "-" if language.training_words is None else f"{language.training_words:,}"
+        start = [language.name, language.code or "-", " ".join(language.stages), words]
+        tests = [
+            [treebank.removeprefix("UD_"), *(_figure(scores.raw.get(metric)) for metric in metrics)]
+            for treebank, scores in language.scores.items()
+            if metrics and scores.raw
+        ]
+        rows += [[*(start if index == 0 else [""] * len(start)), *test] for index, test in enumerate(tests)] or [start]
+    yield from _table(rows, left=(0, 1, 2, 4))
+    yield "Accuracy is F1 from raw text." if metrics else "The model records no accuracy from raw text for these."
+
+
+def _figure(value: float | None) -> str:
+    return "-" if value is None else f"{value:.1f}"
+
+
+def _table(rows: Sequence[Sequence[str]], left: Sequence[int]) -> Iterator[str]:
+    """Aligned lines. The columns in `left` are set to the left, and a row may stop short."""
+    widths = [max(cell_len(row[index]) for row in rows if index < len(row)) for index in range(len(rows[0]))]
+    for row in rows:
+        padded = ((cell, " " * (widths[index] - cell_len(cell)), index in left) for index, cell in enumerate(row))
+        yield "  ".join(cell + gap if first else gap + cell for cell, gap, first in padded).rstrip()
