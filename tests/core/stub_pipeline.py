@@ -11,11 +11,7 @@ from loraparse.corpus.spacing import make_valid, record_spacing
 class StubPipeline:
     """Ends a sentence at a blank line, and at a full stop but that of "Dr.". Every word hangs from the first."""
 
-    def __init__(self):
-        self.options = []
-
-    def parse_many(self, documents, **options):
-        self.options.append(options)
+    def parse_many(self, documents, **_):
         for document in map(deepcopy, documents):
             if document.sentences:
                 make_valid(document)
@@ -39,10 +35,8 @@ def _sentences(text):
 
 
 def install(monkeypatch, folder):
-    stub = StubPipeline()
-    monkeypatch.setattr(Pipeline, "load", lambda *_, **__: stub)
+    monkeypatch.setattr(Pipeline, "load", lambda *_, **__: StubPipeline())
     monkeypatch.chdir(folder)
-    return stub
 
 
 if __name__ == "__main__":

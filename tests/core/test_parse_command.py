@@ -107,6 +107,24 @@ def test_bad_records_are_reported_and_the_rest_goes_on(parse, tmp_path):
     assert len((tmp_path / "out.incomplete.jsonl").read_text().splitlines()) == 3
 
 
+def test_a_record_states_its_language(parse, tmp_path):
+    (tmp_path / "a.csv").write_text("text,lang\nOui,fr\nYes,JA-jp\nJa,Basque\nNo,\nNo,und\n")
+    result = parse("a.csv", "--language-field", "lang", "--language", "en", "--to", "jsonl")
+    found = [document.sentences[0].language for document in map(Document.from_json, result.out.splitlines())]
+    assert found == ["French", "Japanese", "Basque", "English", "English"]
+    assert "no column 'tongue'" in parse("a.csv", "--language-field", "tongue").err
+
+
+def test_line_breaks_are_spaces_or_boundaries(parse):
+    def sentences(text, *options):
+        return analysis(parse_conllu(parse("--text", text, "--language", "en", *options).out))
+
+    words = ["rain", "on", "a", "hill", "by", "the", "sea"]
+    assert sentences("\n".join(words), "--line-breaks", "space") == sentences(" ".join(words))
+    assert sentences("\n".join(words), "--line-breaks", "boundary") == sentences("\n\n".join(words))
+    assert "--line-breaks applies to text" in parse(ENGLISH, "--line-breaks", "space").err
+
+
 def test_ids_are_unique_and_stay_on_their_line(parse, tmp_path):
     names = ["a/b", "a_b", "a b", "a_b", "x\n1\ty", "", {"k": 1}, "\ud800"]
     (tmp_path / "a.jsonl").write_text("".join(json.dumps({"id": name, "text": "Hi"}) + "\n" for name in names))
@@ -156,6 +174,7 @@ def test_a_folder_takes_only_its_own_job(parse, tmp_path):
     write_records(tmp_path / "a.jsonl", 2)
     assert parse("a.jsonl", "-o", "out/").status == 0
     assert "differs in until" in parse("a.jsonl", "-o", "out/", "--until", "WX").err
+    assert "differs in line_breaks" in parse("a.jsonl", "-o", "out/", "--line-breaks", "space").err
     for count, text in [(1, "It rains on day {}."), (3, "Other {}")]:
         assert "other input" in parse(write_records(tmp_path / "a.jsonl", count, text).name, "-o", "out/").err
     assert parse(write_records(tmp_path / "a.jsonl", 4).name, "-o", "out/").status == 0

@@ -10,6 +10,7 @@ from typing import Annotated, Literal
 from typer import Argument, Exit, Option
 
 from loraparse.cli import options
+from loraparse.corpus.lines import LineBreaks
 from loraparse.errors import LoraparseError
 from loraparse.jobs.inputs import InputFile, InputKind, InputString, find_inputs
 from loraparse.jobs.output import choose_format, protect_inputs, write_file, write_folder, write_stream
@@ -40,6 +41,11 @@ def parse(
     ] = None,
     text_field: Annotated[str | None, Option(help="The text's column or field in records. [default: text]")] = None,
     id_field: Annotated[str | None, Option(help="The id's column or field. [default: id, if there is one]")] = None,
+    language_field: Annotated[str | None, Option(help="The column or field that states the text's language.")] = None,
+    line_breaks: Annotated[
+        LineBreaks | None,
+        Option(help="Whether one ends a sentence: if it is no wrap, never (space) or always. [default: auto]"),
+    ] = None,
     encoding: Annotated[str | None, Option(help="Of files without a byte-order mark. [default: utf-8]")] = None,
     until: options.Until = "UD",
     to: Annotated[
@@ -74,12 +80,17 @@ def parse(
         protect_inputs(inputs, target)
     else:
         inputs = [InputString(text, input_kind or "text")]
-    particular = {"--text-field": text_field, "--id-field": id_field}
+    particular = {
+        "--text-field": text_field,
+        "--id-field": id_field,
+        "--language-field": language_field,
+        "--line-breaks": line_breaks,
+    }
     check_options(inputs, [option for option, value in particular.items() if value is not None])
     to_format = choose_format(to, target, is_folder=resumable)
 
     reader = Reader(
-        names=FieldNames("text" if text_field is None else text_field, id_field),
+        names=FieldNames("text" if text_field is None else text_field, id_field, language_field),
         part_characters=_JSON_PART_CHARACTERS if to_format == "jsonl" else PART_CHARACTERS,
         whole_records=to_format == "jsonl",
     )
@@ -89,7 +100,7 @@ def parse(
         Pipeline.load, model, parser=parser, engine=engine, tensor_parallel=tensor_parallel, **engine_options
     )
     languages = [name for names in language for name in names.split(",")] if language else None
-    work = Work(load=load, language=languages, until=until, to=to_format)
+    work = Work(load=load, language=languages, until=until, line_breaks=line_breaks or "auto", to=to_format)
     runner: Runner = work
     if workers:
         from loraparse.jobs.cluster import Cluster
@@ -98,10 +109,7 @@ def parse(
 
     job = Job(reader(inputs), runner)
     if target and resumable:
-        from loraparse.jobs.folder import describe_models
-
-        models = describe_models(*((name, _locate(name)) for name in ([model, parser] if parser else [model])))
-        write_folder(job, target, to_format, {**models, "language": languages, "until": until})
+        write_folder(job, target, work, [model, parser] if parser else [model])
     elif target:
         write_file(job, target, to_format)
     else:
@@ -110,9 +118,3 @@ def parse(
         logger.error("%s", summary)
     if job.problems:
         raise Exit(1)
-
-
-def _locate(name: str | None) -> Path:
-    from loraparse.models.folder import ModelFolder
-
-    return Path(name) if name and Path(name).is_dir() else ModelFolder.open(name).path

@@ -7,7 +7,7 @@ changes only after what it describes is on disk, and whatever lies beyond that i
 import hashlib
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,9 +15,11 @@ from typing import Any
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
+from loraparse.analysis.tables import TABLES
 from loraparse.corpus.files import read_text, write_whole
 from loraparse.errors import LoraparseError
 from loraparse.jobs.work import Mark
+from loraparse.models.folder import locate
 
 FILE_BYTES = 128 << 20
 _SAVE_SECONDS = 1.0
@@ -151,14 +153,16 @@ def open_folder(path: Path, suffix: str, settings: dict[str, Any]) -> Iterator[O
         raise LoraparseError(f"Another job is writing to {path}.") from None
 
 
-def describe_models(*models: tuple[str | None, Path]) -> dict[str, str]:
-    """Settings that tell models apart, also after more training. Each is given by the user's name and its folder."""
+def describe_models(names: Iterable[str | None]) -> dict[str, str]:
+    """Settings that tell models apart, also after more training."""
     manifests, contents = hashlib.sha256(), hashlib.sha256()
-    for name, folder in models:
+    for name in names:
+        folder = locate(name)
         described = [path for path in sorted(folder.glob("*.json")) if path.name != "scores.json"]
         is_repository = name is not None and "/" in name and not Path(name).exists()
         manifests.update(str(name).encode() if is_repository else b"".join(map(Path.read_bytes, described)))
-        for path in [*described, *sorted(folder.glob("*.safetensors")), *sorted(folder.glob("*/*.safetensors"))]:
+        weights = [*folder.glob("*.safetensors"), *folder.glob("*/*.safetensors"), *folder.glob(f"*/{TABLES}")]
+        for path in described + sorted(weights):
             with path.open("rb") as file:
                 contents.update(hashlib.file_digest(file, "sha256").digest())
     return {"model": manifests.hexdigest(), "weights": contents.hexdigest()}

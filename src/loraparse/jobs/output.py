@@ -6,14 +6,14 @@ import stat
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 from tqdm import tqdm
 
 from loraparse.corpus.files import COMPRESSIONS, write_whole
 from loraparse.errors import LoraparseError
 from loraparse.jobs.inputs import FOREIGN_SUFFIXES, STANDARD_INPUT, InputFile
-from loraparse.jobs.work import Job, Mark, Output
+from loraparse.jobs.work import Job, Mark, Output, Work
 from loraparse.views.formats import FORMATS
 
 logger = logging.getLogger(__name__)
@@ -89,10 +89,11 @@ def write_file(job: Job, target: Path, to: str) -> None:
         logger.warning("%s is left as it was. The output is in %s.", target, _spare(target))
 
 
-def write_folder(job: Job, target: Path, to: str, settings: dict[str, Any]) -> None:
-    from loraparse.jobs.folder import open_folder
+def write_folder(job: Job, target: Path, work: Work, models: Sequence[str | None]) -> None:
+    from loraparse.jobs.folder import describe_models, open_folder
 
-    with open_folder(target, f".{to}", settings | {"to": to}) as folder:
+    settings = {"language": work.language, "line_breaks": work.line_breaks, "until": work.until, "to": work.to}
+    with open_folder(target, f".{work.to}", describe_models(models) | settings) as folder:
         start = job.skip(folder.done)
         if folder.done.documents:
             logger.info("Resuming after the %d documents in %s.", folder.done.documents, target)

@@ -1,18 +1,20 @@
 """The input formats. Each turns an opened input into documents, and into a problem for each record that is bad."""
 
 import json
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from itertools import count, groupby
 from typing import Any, NamedTuple, TypeAlias
 
 from loraparse.corpus.conllu import bare, read_sentence
 from loraparse.corpus.document import CorpusPart, Document, Sentence
 from loraparse.corpus.given import mark_lines, mark_tokens
+from loraparse.corpus.languages import name_of
 from loraparse.corpus.spacing import restore_text
-from loraparse.corpus.text import check_length
+from loraparse.corpus.text import check_length, normalize
 from loraparse.errors import ConlluError, LoraparseError
 from loraparse.jobs.inputs import InputFile, InputKind, InputString, InputText
 from loraparse.jobs.lines import Line, Problem, read_fragments, read_lines, split_lines
@@ -72,10 +74,9 @@ class Reader:
             except LoraparseError as error:  # this file cannot be read, but the next one may be
                 yield Problem(str(error), "file")
 
-    def _part(self, stretch: Stretch, name: str | int | None) -> Document:
-        return Document(
-            stretch.text, id=name, part=CorpusPart(next(self._numbers), stretch.offset, stretch.starts_paragraph)
-        )
+    def _part(self, stretch: Stretch, name: str | int | None, language: str | None = None) -> Document:
+        part = CorpusPart(next(self._numbers), stretch.offset, stretch.starts_paragraph)
+        return Document(stretch.text, id=name, part=part, language=language)
 
     def text(self, source: InputText) -> Reading:
         for stretch in Cutter(source.name, self.part_characters)(read_fragments(source)):
@@ -114,8 +115,12 @@ class Reader:
         name = _as_id(fields.get(self.names.id or "id"))
         if name is None:
             name = f"{source.id}:{record.number}" if source.id else record.number
+        stated = fields.get(self.names.language)
+        if stated is not None and type(stated) is not str:
+            raise LoraparseError(f"the field {self.names.language!r} must hold a language's name or code.")
+        language = _as_language(stated) if stated else None
         for stretch in self._cut(text, record.place):
-            yield stretch if isinstance(stretch, Problem) else self._part(stretch, name)
+            yield stretch if isinstance(stretch, Problem) else self._part(stretch, name, language)
 
     def _cut(self, text: str, place: str) -> Iterable[Stretch | Problem]:
         if self.whole_records or len(text) <= self.part_characters + OVERRUN:
@@ -188,6 +193,16 @@ def _as_id(value: Any) -> str | int | None:
     if value is None or type(value) is int:
         return value
     return str(value) if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+@lru_cache(maxsize=1024)
+def _as_language(stated: str) -> str | None:
+    """Exports often add a region, as in `en-US`, and have a word for a language that nobody knew."""
+    stated = normalize(stated).strip()
+    if stated.lower() in ("", "und", "unknown", "n/a", "auto"):
+        return None
+    tag = re.fullmatch(r"([A-Za-z]{2,3})(?:[-_][A-Za-z0-9]{2,8})+", stated)
+    return tag[1] if tag and not name_of(stated) and name_of(tag[1]) else stated
 
 
 def _read_sentences(source: InputText) -> Iterator[Sentence | Problem]:

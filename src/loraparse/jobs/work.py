@@ -9,6 +9,7 @@ from itertools import chain, islice
 from typing import NamedTuple, TypeAlias
 
 from loraparse.corpus.document import Document
+from loraparse.corpus.lines import LineBreaks
 from loraparse.errors import LoraparseError
 from loraparse.jobs.lines import Problem
 from loraparse.jobs.parts import mark_cut
@@ -42,11 +43,13 @@ class Work:
     load: Callable[[], Pipeline]
     language: list[str] | None = None
     until: StageName = "UD"
+    line_breaks: LineBreaks = "auto"
     to: str = "conllu"
 
     def __call__(self, documents: Iterable[Document], pipeline: Pipeline | None = None) -> Iterator[Output]:
         pipeline = pipeline or self.load()
-        for document in pipeline.parse_many(documents, language=self.language, until=self.until):
+        parsed = pipeline.parse_many(documents, language=self.language, until=self.until, line_breaks=self.line_breaks)
+        for document in parsed:
             mark_cut(document)
             sentences = document.sentences
             yield Output(
