@@ -44,7 +44,7 @@ def evaluate(pipeline: Pipeline, gold: Sequence[Sentence], mode: Mode = "raw") -
 
 
 def gold_words(gold: Sequence[Sentence]) -> Document:
-    """The sentences' words, without the answers. UPOS stays for a baseline that reads it; any other model replaces it."""
+    """The sentences' words, without the answers. UPOS stays for a baseline that reads it; other models replace it."""
     document = as_raw_text(gold)
     for sentence in document.sentences:
         for token in sentence.tokens:

@@ -126,6 +126,6 @@ def _repunctuate(tokens: list[Token], random: Random, glued: bool, footnotes: bo
         ]
         return [*body, _tight(stop), *marks[:-1], _mark("]", spaced)]
     if random.random() < _QUOTED and not any(token.form in '"“”«»「」' for token in body):
-        opening, closing = random.choice(["“”", "“”", "«»" if spaced else "「」"])
+        opening, closing = tuple(random.choice(["“”", "“”", "«»" if spaced else "「」"]))
         return [_mark(opening), *body, _tight(stop), _mark(closing, spaced)]
     return [*body, _tight(stop)] if glued and body[-1].form.isalpha() and random.random() < 0.5 else tokens

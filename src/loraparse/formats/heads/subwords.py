@@ -92,14 +92,14 @@ class Subwords:
         return [self._word(form, shouted) for form in forms]
 
     def _frame(self, ids: list[int], first: list[int], last: list[int]) -> Reading:
-        """Add the control tokens. A part can take a few more tokens alone than it did in its sentence, and fit badly."""
+        """Add the control tokens. A part that takes more tokens alone than in its sentence may have to be cut."""
         if self.room and len(ids) > self.room:
             end = len(self._opening) + self.room - 1
             ids, first, last = ids[: self.room], [min(i, end) for i in first], [min(i, end) for i in last]
         return Reading([*self._opening, *ids, *self._closing], first, last)
 
     def _encode(self, text: str) -> tuple[list[int], list[tuple[int, int]]]:
-        """The tokens of text that follows a space, with their spans in it. A token that is only that space is dropped."""
+        """The tokens of text that follows a space, with their spans in it. One that is only that space is dropped."""
         encoding = self._tokenizer.encode(" " + text, add_special_tokens=False)
         ids, spans = encoding.ids, [(max(0, start - 1), max(0, end - 1)) for start, end in encoding.offsets]
         if len(ids) > 1 and encoding.tokens[0] in ("\u2581", "\u0120"):

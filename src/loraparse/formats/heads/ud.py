@@ -154,7 +154,7 @@ class HeadsUD(HeadsTask[Words, list[Arc]]):
         tags, _ = conventions.xpos(upos)
         if len(tags) < 2:
             return tags[0] if tags else None
-        return tags[(self._xpos_vectors(conventions, upos) @ query).argmax()]
+        return tags[int((self._xpos_vectors(conventions, upos) @ query).argmax())]
 
     def _read_lemma(self, conventions: Conventions, form: str, upos: str, query: Floats) -> str | None:
         if not (lexicon := conventions.lexicon):

@@ -151,8 +151,9 @@ def _tags_of(tokens: Iterable[Segment]) -> str:
 def _parts(split: Split) -> list[str]:
     """What a split is judged by: its affixes, its host, and how they meet."""
     before, after = (affix.partition("\t")[2] for affix in (split.prefix, split.suffix))
+    host = split.host
     return [
-        f"<{split.prefix}", f">{split.suffix}", f"={split.host}", f"{min(len(split.host), 6)} letters",
-        f"{before[-3:]}<{split.host[:1]}", f"{split.host[-1:]}>{after[:2]}", f"{split.host[-2:]}>", f"<{split.host[:2]}",
-        f"{len(before.split())} and {len(after.split())}", f"stress {split.unstressed} {split.host.isascii()}",
+        f"<{split.prefix}", f">{split.suffix}", f"={host}", f"{min(len(host), 6)} letters",
+        f"{before[-3:]}<{host[:1]}", f"{host[-1:]}>{after[:2]}", f"{host[-2:]}>", f"<{host[:2]}",
+        f"{len(before.split())} and {len(after.split())}", f"stress {split.unstressed} {host.isascii()}",
     ]  # fmt: skip
