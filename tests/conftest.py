@@ -15,9 +15,17 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """Exported networks are kept apart from the user's. LORAPARSE_TEST_CACHE names a folder that keeps them."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LORAPARSE_CACHE", os.environ.get("LORAPARSE_TEST_CACHE") or str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def base(tmp_path_factory):
-    """Gives a tiny random base model's folder, for the style `llama` or `gemma`."""
+    """Gives a tiny random base model's folder, for the style `llama`, `gemma` or `encoder`."""
     return cache(lambda style: support.make_base(tmp_path_factory.mktemp(style), style))
 
 
@@ -46,6 +54,13 @@ def starter():
     from loraparse import Pipeline
 
     return Pipeline.load("starter", engine="transformers")
+
+
+@pytest.fixture(scope="session")
+def default():
+    from loraparse import Pipeline
+
+    return Pipeline.load()
 
 
 @pytest.fixture(scope="session")

@@ -17,7 +17,9 @@ DATA = Path(__file__).parent / "data"
 TREEBANKS = [DATA / f"UD_{language}-Tiny" for language in ("English", "French", "Japanese")]
 ENGLISH = TREEBANKS[0] / "en_tiny-ud-train.conllu"
 COMMAND = [sys.executable, "-m", "loraparse"]
-OFFICIAL = {"SENT": "Sentences", "WORD": "Words", "XPOS": "XPOS", "UPOS": "UPOS", "UAS": "UAS", "LAS": "LAS"}
+SPANISH = DATA / "UD_Spanish-Tiny" / "es_tiny-ud-train.conllu"
+OFFICIAL = {"SENT": "Sentences", "WORD": "Words", "FEATS": "UFeats", "LEMMA": "Lemmas"}
+OFFICIAL |= {name: name for name in ("XPOS", "UPOS", "UAS", "LAS", "MLAS", "BLEX")}
 
 
 def make_tokenizer(style):
@@ -44,7 +46,28 @@ def make_tokenizer(style):
     return PreTrainedTokenizerFast(tokenizer_object=tokenizer, eos_token="<eos>", pad_token="<pad>", bos_token=bos)
 
 
+def make_encoder(folder):
+    """XLM-R in miniature. Its tokenizer knows only ASCII letters, and it has room for few positions."""
+    import torch
+    from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+    from transformers import AutoModel, PreTrainedTokenizerFast, XLMRobertaConfig
+
+    special = {"bos_token": "<s>", "pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>"}
+    pieces = [*special.values(), "▁", *string.ascii_letters, *(f"▁{letter}" for letter in string.ascii_letters), "."]
+    tokenizer = Tokenizer(models.Unigram([(piece, -1.0) for piece in pieces], unk_id=3))
+    tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.NFKC(), pre_tokenizers.Metaspace()
+    tokenizer.post_processor = processors.TemplateProcessing("<s> $A </s>", special_tokens=[("<s>", 0), ("</s>", 2)])
+    shape = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
+    torch.manual_seed(0)
+    config = XLMRobertaConfig(**shape, vocab_size=len(pieces), max_position_embeddings=52, initializer_range=0.2)
+    AutoModel.from_config(config).save_pretrained(folder)
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer, **special).save_pretrained(folder)
+    return folder
+
+
 def make_base(folder, style):
+    if style == "encoder":
+        return make_encoder(folder)
     import torch
     from transformers import AutoModelForCausalLM, Gemma2Config, LlamaConfig
 
@@ -74,8 +97,28 @@ def tiny_recipe(base, format_name="onepass", treebanks=TREEBANKS, limits=None, *
     )
 
 
+def make_random_heads(folder, recipe):
+    import torch
+    from safetensors import safe_open
+    from safetensors.torch import load_file, save_file
+
+    from loraparse.training.run import train
+
+    train(recipe.changed({"training": {"max_steps": 1}, "treebanks": [*recipe.treebanks, str(SPANISH.parent)]}), folder)
+    torch.manual_seed(0)
+    for path in sorted(folder.glob("*/*.safetensors")):
+        with safe_open(path, "pt") as file:
+            metadata = file.metadata()
+        save_file(
+            {k: torch.randn_like(v) / max(v.shape[-1], 4) ** 0.5 for k, v in load_file(path).items()}, path, metadata
+        )
+    return folder
+
+
 def make_random_model(folder, recipe):
     """A model folder whose adapters are noise."""
+    if recipe.format == "heads":
+        return make_random_heads(folder, recipe)
     import torch
     from peft import LoraConfig, get_peft_model
 
@@ -115,7 +158,7 @@ def official_scores(gold, system):
 
 
 def analysis(document):
-    return [[(w.text, w.upos, w.xpos, w.head, w.deprel) for w in s.words] for s in document.sentences]
+    return [[(w.text, w.upos, w.xpos, w.head, w.deprel, w.lemma, w.feats) for w in s.words] for s in document.sentences]
 
 
 def assert_guarantees(document, text):

@@ -4,7 +4,6 @@ distributed_type: MULTI_GPU
 num_machines: 1
 num_processes: 8
 machine_rank: 0
-mixed_precision: bf16
 main_process_ip: 127.0.0.1
 rdzv_backend: static
 same_network: true

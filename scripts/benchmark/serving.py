@@ -1,7 +1,4 @@
-"""Measure `loraparse serve` under load: its rate beside `parse_many`'s, and its memory over many requests.
-
-python scripts/benchmark/serving.py path/to/en_ewt-ud-test.conllu [--model M] [--only rate|endurance]
-"""
+"""Measure `loraparse serve` under load: its rate beside `parse_many`'s, and its memory over many requests."""
 
 import argparse
 import http.client
@@ -11,7 +8,6 @@ import socket
 import subprocess
 import sys
 import threading
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -20,8 +16,9 @@ from typing import Any, NamedTuple
 from urllib.parse import urlencode, urlsplit
 
 import psutil
+from measuring import ENGLISH, call, first_words, seconds
 
-from loraparse import Document, Pipeline, read_conllu
+from loraparse import Document, Pipeline
 
 CLIENTS = 32
 _JSON = "application/json"
@@ -71,8 +68,7 @@ def _parse(server: Server, text: str) -> bytes:
 
 
 def _timed(work: Callable[[], list[Any]]) -> tuple[list[Any], float]:
-    start = time.perf_counter()
-    return work(), time.perf_counter() - start
+    return seconds(work)[::-1]
 
 
 def measure_rate(
@@ -88,7 +84,7 @@ def measure_rate(
     _, direct_seconds = _timed(lambda: list(pipeline.parse_many(sentences)))
     with start_server(model, **options) as server, ThreadPoolExecutor(clients) as pool:
         alone, alone_seconds = _timed(lambda: [_parse(server, text) for text in sentences])
-        together, seconds = _timed(lambda: list(pool.map(lambda text: _parse(server, text), sentences)))
+        together, served_seconds = _timed(lambda: list(pool.map(lambda text: _parse(server, text), sentences)))
     pairs = [[Document.from_json(answer.decode()) for answer in pair] for pair in zip(alone, together, strict=True)]
     equal = [(one, other) for one, other in pairs if one.to_conllu() == other.to_conllu()]
     gaps = (abs((a.confidence or 0) - (b.confidence or 0)) for pair in equal for a, b in zip(*pair, strict=True))
@@ -98,8 +94,8 @@ def measure_rate(
         "clients": clients,
         "parse_many_words_a_second": words / direct_seconds,
         "one_client_words_a_second": words / alone_seconds,
-        "served_words_a_second": words / seconds,
-        "share_of_parse_many": direct_seconds / seconds,
+        "served_words_a_second": words / served_seconds,
+        "share_of_parse_many": direct_seconds / served_seconds,
         "answers_equal_to_alone": len(equal),
         "largest_confidence_gap": max(gaps, default=0.0),
     }
@@ -167,26 +163,17 @@ def measure_endurance(
     }
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("conllu", help="a file whose sentences the clients send")
-    parser.add_argument("--model")
-    parser.add_argument("--engine")
-    parser.add_argument("--dtype")
-    parser.add_argument("--sentences", type=int, default=1000, help="how many of the file's to use")
-    parser.add_argument("--requests", type=int, default=10_000, help="in the endurance run")
-    parser.add_argument("--only", choices=["rate", "endurance"])
-    given = parser.parse_args(arguments)
-    texts = [sentence.text for sentence in read_conllu(given.conllu).sentences]
-    sentences = random.Random(0).sample(texts, min(given.sentences, len(texts)))
-    options = {name: value for name in ("engine", "dtype") if (value := getattr(given, name))}
-    results = {}
-    if given.only != "endurance":
-        results["rate"] = measure_rate(sentences, given.model, **options)
-    if given.only != "rate":
-        results["endurance"] = measure_endurance(sentences, given.model, requests=given.requests, **options)
-    print(json.dumps(results, indent=2))
+def rate(arguments: argparse.Namespace) -> None:
+    _show("serving:measure_rate", arguments)
 
 
-if __name__ == "__main__":
-    main()
+def endurance(arguments: argparse.Namespace) -> None:
+    _show("serving:measure_endurance", arguments)
+
+
+def _show(function: str, arguments: argparse.Namespace) -> None:
+    """The server and its clients share one core."""
+    sentences = [sentence.text for sentence in first_words(arguments.data / ENGLISH, arguments.words)]
+    call("systems:prepare", model=arguments.model)
+    figures = call(function, sentences=sentences, model=arguments.model)
+    print(json.dumps({name: figure for name, figure in figures.items() if name != "MB"}, indent=2))

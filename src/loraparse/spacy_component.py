@@ -15,11 +15,11 @@ from loraparse.views.spacy_doc import register_extensions
 @Language.factory(
     "loraparse",
     default_config={"model": None, "language": None, "engine": "auto", "device": "auto"},
-    assigns=["token.pos", "token.tag", "token.head", "token.dep", "token.is_sent_start"],
+    assigns=["token.pos", "token.tag", "token.lemma", "token.morph", "token.head", "token.dep", "token.is_sent_start"],
     retokenizes=True,
 )
 class Component:
-    """Replaces a document's tokens, tags and trees. Its text, entities, spans, categories and own data are kept."""
+    """Replaces a document's tokens, tags, lemmas and trees. Its text, entities, spans, categories and own data are kept."""
 
     def __init__(
         self, nlp: Language, name: str, model: str | None, language: str | list[str] | None, engine: str, device: str

@@ -1,5 +1,6 @@
 """What holds for any input and any weights."""
 
+import textwrap
 import unicodedata
 
 import pytest
@@ -13,11 +14,13 @@ from loraparse.analysis.spec import Limits
 from loraparse.corpus import text as text_rules
 
 KINDS = [(style, name) for style in ("llama", "gemma") for name in ("onepass", "table")]
+KINDS[2:2] = [("encoder", "heads")]
+KINDS += [("gemma", "heads")]
 AWKWARD = [
     *" \t\n\r\u00a0\u2028\u3000\u200b\u200d\u200f\ufeff\u00ad\x00\x1f\x85",
     *"\u0301\u0600\ufe0f\u1100\u1161\u2581\ud800\ufffd_#|\\=",
     *("\n\n", "\r\n", "rain", "doesn't", "du", "7 300", "雨が", "。", "👩‍🚀", "🇫🇷", "<eos>", "<bos>", "<0x41>", "..."),
-    "http://a.example/b?c=1",
+    *("http://a.example/b?c=1", "a@b.example", "$1.50", "7:45", "\u00ad\n", "\n- ", "<s>", "DÁRTELO", "del"),
 ]
 texts = st.lists(st.one_of(st.sampled_from(AWKWARD), st.text(max_size=4)), max_size=25).map("".join)
 PROSE = "The café by the ferry doesn't open at noon. We'll wait for Zoë, or go home.\n\nIt rains all day."
@@ -40,18 +43,18 @@ def test_any_text_gives_valid_trees_and_loses_nothing(random_pipeline, kind, tex
         assert unicodedata.normalize("NFC", read_back.text) == unicodedata.normalize("NFC", text)
 
 
-@pytest.mark.parametrize("kind", KINDS[:2], ids="-".join)
+@pytest.mark.parametrize("kind", KINDS[:3], ids="-".join)
 def test_no_token_ends_inside_a_grapheme(random_pipeline, kind):
     text = "Hi👩‍🚀👨‍👩‍👧🇫🇷🇩🇪 cafe\u0301s 1️⃣2 नमस्ते น้ำแข็ง \u1112\u1161\u11ab\u1100\u1173\u11af"
     tokens = [token for sentence in random_pipeline(*kind).parse(text).sentences for token in sentence.tokens]
     assert {edge for token in tokens for edge in (token.start_char, token.end_char)} <= grapheme_edges(text)
 
 
-@pytest.mark.parametrize("kind", KINDS[:2], ids="-".join)
+@pytest.mark.parametrize("kind", KINDS[:3], ids="-".join)
 @pytest.mark.parametrize(
     "change",
     [
-        lambda text: text.replace(" the ", "\nthe ").replace(" for ", " \r\n  for "),
+        lambda text: "\n\n".join(textwrap.fill(paragraph, 40) for paragraph in text.split("\n\n")),
         lambda text: text.replace("\n", "\r\n"),
         lambda text: unicodedata.normalize("NFD", text),
         lambda text: "\ufeff" + text.replace(" at ", "\u00a0at \u200e"),
@@ -80,7 +83,7 @@ def test_parse_many_is_lazy(random_pipeline, monkeypatch):
     assert next(random_pipeline().parse_many(endless())).text == "It rains."
 
 
-@pytest.mark.parametrize("kind", KINDS[:2], ids="-".join)
+@pytest.mark.parametrize("kind", KINDS[:3], ids="-".join)
 def test_a_long_sentence_is_divided_and_that_is_told(random_model, kind, caplog):
     document = Pipeline.load(random_model(*kind), engine="transformers").parse(from_tokens([["pears", ","] * 40]))
     assert_guarantees(document, document.text)

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 import torch
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 from support import analysis
 
 from loraparse import LoraparseError, Pipeline
@@ -23,6 +23,16 @@ def edit(path, **changes):
     path.write_text(json.dumps(json.loads(path.read_text(encoding="utf-8")) | changes))
 
 
+def newer_text_rules(model):
+    path = model / "loraparse.json"
+    path.write_text(path.read_text(encoding="utf-8").replace('"text_rules":1', '"text_rules":99', 1), encoding="utf-8")
+
+
+def reweigh(model, change):
+    path = model / "UD/adapter_model.safetensors"
+    save_file(dict(change(name, weight.clone()) for name, weight in load_file(path).items()), path)
+
+
 def misplace(model):
     manifest = json.loads((model / "loraparse.json").read_text(encoding="utf-8"))
     manifest["tasks"]["UD"]["adapter"] = "../UD"
@@ -37,6 +47,14 @@ def misplace(model):
         (lambda model: (model / "loraparse.json").write_text("{"), "damaged"),
         (lambda model: edit(model / "loraparse.json", format_version=99), "newer loraparse"),
         (lambda model: edit(model / "loraparse.json", tasks={"UD": {}}), "tasks.UD.spec"),
+        (newer_text_rules, "newer loraparse .text_rules 99"),
+        (lambda model: edit(model / "UD/adapter_config.json", init_lora_weights="pissa"), "changed the base model"),
+        (lambda model: edit(model / "UD/adapter_config.json", alora_invocation_tokens=[1]), "only plain LoRA"),
+        (lambda model: reweigh(model, lambda name, weight: (name, weight / 0)), "not numbers"),
+        (
+            lambda model: reweigh(model, lambda n, weight: (n.replace("mlp.down_proj", "lm_head"), weight)),
+            "output layer",
+        ),
         (misplace, "tasks.UD.adapter"),
         (lambda model: shutil.rmtree(model / "WX"), "missing or damaged"),
         (lambda model: (model / "UD/adapter_model.safetensors").write_bytes(b"\x08" * 99), "missing or damaged"),
@@ -47,6 +65,22 @@ def test_a_bad_folder_is_explained(model, damage, message):
     damage(model)
     with pytest.raises(LoraparseError, match=message):
         Pipeline.load(model, engine="transformers")
+
+
+def test_a_base_with_a_missing_layer_is_refused(model, base, tmp_path):
+    own_base = shutil.copytree(base("llama"), tmp_path / "base")
+    weights = {name: weight.clone() for name, weight in load_file(own_base / "model.safetensors").items()}
+    save_file(
+        {name: weight for name, weight in weights.items() if "layers.1.mlp" not in name}, own_base / "model.safetensors"
+    )
+    edit(model / "loraparse.json", base_model={"name": str(own_base)})
+    with pytest.raises(LoraparseError, match="lacks 3 of its weights"):
+        Pipeline.load(model, engine="transformers")
+
+
+def test_bfloat16_keeps_the_rotary_frequencies_exact(model):
+    network = Pipeline.load(model, engine="transformers", dtype="bfloat16").ud.engine.network
+    assert network.model.model.rotary_emb.inv_freq.dtype == torch.float32
 
 
 def test_a_folder_cannot_run_code(model, base, tmp_path, monkeypatch):

@@ -32,9 +32,11 @@ def analyses(draw, text):
                 rows.append(f"{number + 1}-{number + len(words)}\t{form}" + "\t_" * 8)
             for word in words:
                 head, tag = draw(st.integers(min(1, number), number)), draw(st.sampled_from(["X", "NOUN"]))
-                relation = draw(st.sampled_from(["obl", "obl:arg", "obj"]))
+                relation = draw(st.sampled_from(["obl", "obl:arg", "case", "det", "punct"]))
+                lemma = draw(st.sampled_from(["_", "a", "b"]))
+                feats = draw(st.sampled_from(["_", "Typo=Yes", "Case=Nom|Typo=Yes", "Case=Nom"]))
                 number += 1
-                rows.append(f"{number}\t{word}\t_\t{tag}\t{tag}\t_\t{head}\t{relation}\t_\t_")
+                rows.append(f"{number}\t{word}\t{lemma}\t{tag}\t{tag}\t{feats}\t{head}\t{relation}\t_\t_")
         rows.append("")
     return "\n".join(rows) + "\n"
 
@@ -45,12 +47,14 @@ def test_equals_the_official_scorer(pair):
     gold, system = (parse_conllu(text).sentences for text in pair)
     assert score(gold, system) == pytest.approx(official_scores(*pair))
     comparison = Comparison(gold, system)
-    assert Count(*map(sum, zip(*comparison.by_sentence("LAS"), strict=True))) == comparison.counts()["LAS"]
+    for metric in ("LAS", "MLAS"):
+        assert Count(*map(sum, zip(*comparison.by_sentence(metric), strict=True))) == comparison.counts()[metric]
 
 
 def test_the_official_example(corpora, cli):
     gold, system = sorted((corpora / "conllu-cases/eval").glob("*.conllu"), key=lambda path: "gold" not in path.name)
     expected = {"SENT": 98.31, "WORD": 99.65, "XPOS": 77.67, "UPOS": 96.01, "UAS": 92.27, "LAS": 89.10}
+    expected = official_scores(gold.read_text("utf-8"), system.read_text("utf-8")) | expected
     assert json.loads(cli("score", gold, system, "--json").out) == pytest.approx(expected, abs=0.005)
 
 

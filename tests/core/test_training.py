@@ -40,7 +40,7 @@ def test_a_tiny_model_learns_its_sentences(base, tmp_path, style, format_name):
     assert analysis(Pipeline.load(tmp_path, engine="transformers", dtype="float32").parse(gold.text)) == analysis(gold)
 
 
-@pytest.mark.parametrize("format_name", ["table", "onepass"])
+@pytest.mark.parametrize("format_name", ["table", "onepass", "heads"])
 @pytest.mark.parametrize("mixes", [["LS+WX+UD"], ["LS", "WX+UD"], ["LS+WX", "UD"], ["LS+UD", "W"]], ids=" ".join)
 def test_separate_runs_add_up_to_one_model(base, tmp_path, format_name, mixes):
     for mix in mixes:
@@ -63,8 +63,12 @@ def test_two_processes_match_one(base, tmp_path):
     torch.testing.assert_close(weights(tmp_path / "two"), weights(tmp_path / "one"), atol=2e-5, rtol=0)
 
 
-def test_a_killed_run_resumes_to_the_same_weights(base, tmp_path, cli):
-    recipe = tiny_recipe(base("llama"), epochs=30, batch_tokens=150, checkpoint_every=5, dropout=0.1)
+@pytest.mark.parametrize(
+    ("format_name", "optimizer", "again"), [("onepass", "adamw", []), ("heads", "muon", ["--overwrite"])]
+)
+def test_a_killed_run_resumes_to_the_same_weights(base, tmp_path, cli, format_name, optimizer, again):
+    settings = {"epochs": 30, "max_steps": 20, "batch_tokens": 150, "checkpoint_every": 5, "dropout": 0.1}
+    recipe = tiny_recipe(base("llama"), format_name, optimizer=optimizer, **settings)
     train(recipe, tmp_path / "unbroken", ["UD"])
     arguments = ["train", "--recipe", saved(recipe, tmp_path / "r.yaml"), "--task", "UD", "--output", tmp_path / "m"]
     with subprocess.Popen([*COMMAND, *arguments]) as job:
@@ -73,7 +77,7 @@ def test_a_killed_run_resumes_to_the_same_weights(base, tmp_path, cli):
         job.kill()
     (tmp_path / "m/checkpoints/UD/checkpoint-999").mkdir()  # as if killed while saving
     assert "unfinished run that differs in seed" in cli(*arguments, "--seed", 2).err
-    assert "resuming from checkpoint-" in cli(*arguments).err
+    assert "resuming from checkpoint-" in cli(*arguments, *again).err
     torch.testing.assert_close(weights(tmp_path / "m"), weights(tmp_path / "unbroken"), atol=1e-5, rtol=0)
     assert "already has a finished adapter" in cli(*arguments).err
 
@@ -88,13 +92,25 @@ def test_a_run_goes_on_from_a_folder_that_lacks_a_newer_setting(base, tmp_path):
     assert list(ModelFolder.open(tmp_path).adapters) == ["LS", "UD"]
 
 
+def test_an_adapter_from_other_data_is_not_passed_over(base, tmp_path):
+    train(tiny_recipe(base("llama"), treebanks=TREEBANKS[:1], max_steps=1), tmp_path, ["UD"])
+    with pytest.raises(LoraparseError, match="already has a finished adapter for UD"):
+        train(tiny_recipe(base("llama"), treebanks=TREEBANKS[1:2], max_steps=1), tmp_path)
+
+
+def test_train_files_in_several_parts_are_found(base, tmp_path):
+    for name in ("de_hdt-ud-train-a-1.conllu", "de_hdt-ud-train-b-2.conllu"):
+        shutil.copy(ENGLISH, tmp_path / name)
+    assert make_plan(tiny_recipe(base("llama"), treebanks=[tmp_path]), "UD").entries["UD"].data[0].sentences == 8
+
+
 def test_short_first_only_reorders_the_start(base, tmp_path):
     plan = make_plan(tiny_recipe(base("llama"), epochs=8, batch_tokens=1), "UD")
     write_examples(plan, tmp_path)
 
     def widths(share):
         batches = read_batches(tmp_path, plan.settings.model_copy(update={"short_first": share}), 1)
-        return [batches([row])["input_ids"].shape[1] for row in batches.train]
+        return [max(example["length"] for example in batches.fetch(row["examples"])) for row in batches.train]
 
     plain = widths(0)
     half = len(plain) // 2

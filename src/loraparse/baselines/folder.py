@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from loraparse.baselines.encodings import ENCODINGS
 from loraparse.baselines.recipe import BaselineRecipe
 from loraparse.corpus.annotation import RELATIONS, UPOS
-from loraparse.models.manifest import BaseModelRef, Description, TrainingData
+from loraparse.models.manifest import BaseModelRef, Description, StageFacts, TrainingData
 from loraparse.models.saved import read_saved
 from loraparse.schema import Schema
 
@@ -76,4 +76,5 @@ def describe(folder: Path) -> Description:
     columns = ["UPOS", "HEAD", "DEPREL"][recipe.tags == "gold" :]
     whole = base is not None and not recipe.encoder.rank
     name = f"{recipe.network} baseline"
-    return Description(name, base, columns, manifest.languages, manifest.data, files, whole, recipe.tags == "gold")
+    stages = {"UD": StageFacts(manifest.languages, manifest.data)}
+    return Description(name, base, columns, stages, files, replaces_base=whole, reads_gold_tags=recipe.tags == "gold")

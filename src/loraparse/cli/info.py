@@ -9,8 +9,9 @@ from loraparse.cli.terminal import printable
 from loraparse.kinds import describe
 from loraparse.models.folder import locate
 from loraparse.models.summary import LanguageSummary, Summary, summarize
+from loraparse.scoring.metrics import METRICS
 
-_METRICS = ("SENT", "WORD", "UPOS", "FEATS", "LEMMA", "UAS", "LAS")
+_METRICS = [name for name, metric in METRICS.items() if not metric.counts_content_words]
 
 
 def info(model: options.Model = None, as_json: options.Json = False) -> None:

@@ -1,5 +1,6 @@
 """Language names and codes. The package calls a language by its English name in Universal Dependencies."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -20,6 +21,7 @@ _NAMES = {
     "pcm": "Naija",
     "sme": "North Sami",
     "zh-hans": SIMPLIFIED_CHINESE,
+    "zh-cn": SIMPLIFIED_CHINESE,
     "zh-hant": "Chinese",
     "nno": "Norwegian",
     "nob": "Norwegian",
@@ -27,7 +29,7 @@ _NAMES = {
 
 
 def name_of(language: str) -> str | None:
-    """The name for an ISO 639 code or an English name, in any letter case, if it is a known one."""
+    """The name for an ISO 639 code, a tag such as `en-US` or an English name, in any letter case, if it is a known one."""
     wanted = language.strip().replace("_", " ").lower()
     for code, name in _NAMES.items():
         if wanted in (code, name.lower()):
@@ -38,6 +40,8 @@ def name_of(language: str) -> str | None:
         except (InvalidLanguageValue, DeprecatedLanguageValue):
             continue
         return _NAMES.get(found.pt3, found.name)
+    if tag := re.fullmatch(r"([a-z]{2,3})[-_]([a-z0-9]{2,8})(?:[-_][a-z0-9]{2,8})*", language.strip().lower()):
+        return _NAMES.get(f"{tag[1]}-{tag[2]}") or name_of(tag[1])
     return None
 
 

@@ -54,7 +54,7 @@ class Treebank:
         """The split's files. A treebank that is one file has it as every split."""
         if not self.path.is_dir():
             return [self.path]
-        pattern = re.compile(rf"(.*[-_.])?{split}(-\w+)?\.conllu(\.gz)?")
+        pattern = re.compile(rf"(.*[-_.])?{split}(-\w+)*\.conllu(\.gz)?")
         found = {path for path in self.path.iterdir() if pattern.fullmatch(path.name)}
         return sorted(path for path in found if not (path.suffix == ".gz" and path.with_suffix("") in found))
 

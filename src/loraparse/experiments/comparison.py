@@ -36,12 +36,12 @@ class Footprint(NamedTuple):
 def footprint(name: str) -> Footprint:
     """Check a model's folder and measure it, without loading weights."""
     model = describe(name)
-    if "HEAD" not in model.columns:
+    if "UD" not in model.stages:
         raise LoraparseError(f"{name} has no adapter for UD, so it has no trees to compare.")
     shared = sorted(fetch_base(model.base).glob("model*.safetensors")) if model.base else []
     parameters = sum(map(_count_parameters, model.files if model.replaces_base else model.files + shared))
     own_bytes, base_bytes = (sum(path.stat().st_size for path in files) for files in (model.files, shared))
-    return Footprint(own_bytes, base_bytes, parameters, model.data, model.reads_gold_tags)
+    return Footprint(own_bytes, base_bytes, parameters, model.stages["UD"].data, model.reads_gold_tags)
 
 
 def _count_parameters(path: Path) -> int:

@@ -1,7 +1,6 @@
 """The input formats. Each turns an opened input into documents, and into a problem for each record that is bad."""
 
 import json
-import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -12,7 +11,6 @@ from typing import Any, NamedTuple, TypeAlias
 from loraparse.corpus.conllu import bare, read_sentence
 from loraparse.corpus.document import CorpusPart, Document, Sentence
 from loraparse.corpus.given import mark_lines, mark_tokens
-from loraparse.corpus.languages import name_of
 from loraparse.corpus.spacing import restore_text
 from loraparse.corpus.text import check_length, normalize
 from loraparse.errors import ConlluError, LoraparseError
@@ -197,12 +195,11 @@ def _as_id(value: Any) -> str | int | None:
 
 @lru_cache(maxsize=1024)
 def _as_language(stated: str) -> str | None:
-    """Exports often add a region, as in `en-US`, and have a word for a language that nobody knew."""
+    """Exports often have a word for a language that nobody knew."""
     stated = normalize(stated).strip()
     if stated.lower() in ("", "und", "unknown", "n/a", "auto"):
         return None
-    tag = re.fullmatch(r"([A-Za-z]{2,3})(?:[-_][A-Za-z0-9]{2,8})+", stated)
-    return tag[1] if tag and not name_of(stated) and name_of(tag[1]) else stated
+    return stated
 
 
 def _read_sentences(source: InputText) -> Iterator[Sentence | Problem]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import get_args
 
 from filelock import FileLock
 from safetensors import SafetensorError, safe_open
@@ -19,7 +20,7 @@ from loraparse.corpus.files import write_whole
 from loraparse.errors import LoraparseError
 from loraparse.formats.registry import FORMATS, columns
 from loraparse.models import hub
-from loraparse.models.manifest import BaseModelRef, Description, Manifest, TaskEntry
+from loraparse.models.manifest import BaseModelRef, Description, Manifest, StageFacts, TaskEntry
 from loraparse.models.saved import read_saved
 from loraparse.networks.shapes import HEADS, Outline
 
@@ -86,9 +87,10 @@ def describe(path: Path) -> Description:
     main = tasks.get("UD") or next(iter(tasks.values()))
     filled = {column for name, entry in tasks.items() for column in columns(name, entry.spec)}
     files = sorted(folder.adapters[main.adapter].glob("*.safetensors")) if main.adapter else []
-    languages = sorted({language for entry in tasks.values() for language in entry.spec.languages})
+    ordered = ((name, tasks[name]) for name in get_args(TaskName) if name in tasks)
+    stages = {name: StageFacts(entry.spec.languages, entry.data, entry.spec.treebanks) for name, entry in ordered}
     shown = [column for column in COLUMNS if column in filled]
-    return Description(main.spec.format, folder.base_model, shown, languages, main.data, files)
+    return Description(main.spec.format, folder.base_model, shown, stages, files, folder.manifest.licence)
 
 
 def _check_adapter(folder: Path, *, prompted: bool) -> None:

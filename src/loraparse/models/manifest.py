@@ -1,5 +1,6 @@
 """`loraparse.json`: what a model folder holds, and how it was made."""
 
+from collections.abc import Mapping
 from copy import deepcopy
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self
@@ -32,16 +33,23 @@ class TrainingData(Schema):
     """Sentences beyond the limits."""
 
 
+class StageFacts(NamedTuple):
+    languages: list[str]
+    data: list[TrainingData]
+    treebanks: Mapping[str, str] = {}
+    """With their languages, if the model lists them."""
+
+
 class Description(NamedTuple):
-    """What a model of any kind is made of. Of its files and data, only those for finding trees count."""
+    """What a model of any kind is made of."""
 
     format: str
     base: BaseModelRef | None
     columns: list[str]
-    languages: list[str]
-    data: list[TrainingData]
+    stages: dict[str, StageFacts]
     files: list[Path]
-    """Its own weights."""
+    """Its own weights for finding trees."""
+    licence: str | None = None
     replaces_base: bool = False
     reads_gold_tags: bool = False
 
@@ -59,6 +67,8 @@ class TaskEntry(Schema):
 class Manifest(Schema):
     format_version: int = FORMAT_VERSION
     base_model: BaseModelRef
+    licence: str | None = None
+    """Of the adapters' weights, if their maker has stated one."""
     tasks: dict[TaskName, TaskEntry]
 
     @model_validator(mode="before")

@@ -3,18 +3,15 @@
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple, get_args
 
 from iso639 import iter_langs
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from loraparse.analysis.spec import TaskName
 from loraparse.corpus.files import read_text
 from loraparse.corpus.languages import SIMPLIFIED_CHINESE, name_of
 from loraparse.corpus.treebank import Treebank
 from loraparse.errors import LoraparseError
-from loraparse.models.folder import MANIFEST, ModelFolder
-from loraparse.models.manifest import Description, TrainingData
+from loraparse.models.manifest import Description, StageFacts
 from loraparse.schema import Schema, list_problems
 
 SCORES = "scores.json"
@@ -53,21 +50,10 @@ class Summary(Schema):
     languages: list[LanguageSummary]
 
 
-class _Stage(NamedTuple):
-    languages: list[str]
-    data: list[TrainingData]
-    treebanks: Mapping[str, str]
-    """With their languages, if the model lists them."""
-
-
 def summarize(folder: Path, description: Description) -> Summary:
     """What every kind of model says of itself in `description`, and what else its folder tells."""
-    manifest = ModelFolder.open(folder).manifest if (folder / MANIFEST).is_file() else None
-    stages = {"UD": _Stage(description.languages, description.data, {})}
-    if manifest:
-        entries = ((name, manifest.tasks[name]) for name in get_args(TaskName) if name in manifest.tasks)
-        stages = {name: _Stage(entry.spec.languages, entry.data, entry.spec.treebanks) for name, entry in entries}
-    base, scores = description.base, _read_scores(folder / SCORES)
+    stages, base, scores = description.stages, description.base, _read_scores(folder / SCORES)
+    languages = {language for stage in stages.values() for language in stage.languages}
     return Summary(
         folder=str(folder),
         base_model=base.name if base else None,
@@ -75,9 +61,9 @@ def summarize(folder: Path, description: Description) -> Summary:
         format=description.format,
         stages=list(stages),
         columns=description.columns,
-        licence=getattr(manifest, "licence", None),
+        licence=description.licence,
         data_licences=sorted({data.licence or "not stated" for stage in stages.values() for data in stage.data}),
-        languages=[_language(name, stages, scores) for name in sorted(description.languages)],
+        languages=[_language(name, stages, scores) for name in sorted(languages)],
     )
 
 
@@ -88,10 +74,10 @@ def _read_scores(path: Path) -> dict[str, Scores]:
         raise LoraparseError(f"{path} is damaged. Copy or download the model again.{list_problems(error)}") from None
 
 
-def _language(name: str, stages: Mapping[str, _Stage], scores: Mapping[str, Scores]) -> LanguageSummary:
+def _language(name: str, stages: Mapping[str, StageFacts], scores: Mapping[str, Scores]) -> LanguageSummary:
     knowing = [task for task, stage in stages.items() if name in stage.languages]
     last = stages[knowing[-1]]
-    words = [data.words for data in last.data if _language_of(data.treebank, last) == name]
+    words = {data.sha256: data.words for data in last.data if _language_of(data.treebank, last) == name}.values()
     return LanguageSummary(
         name=name,
         code=_codes().get(name),
@@ -101,7 +87,7 @@ def _language(name: str, stages: Mapping[str, _Stage], scores: Mapping[str, Scor
     )
 
 
-def _language_of(treebank: str, stage: _Stage) -> str | None:
+def _language_of(treebank: str, stage: StageFacts) -> str | None:
     """Where the model does not say, the treebank's name decides, which is that of a folder or of a file."""
     if treebank in stage.treebanks:
         return stage.treebanks[treebank]

@@ -1,7 +1,7 @@
 """Training a recipe's adapters into a model folder."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
@@ -12,14 +12,15 @@ from accelerate import PartialState
 from accelerate.utils import broadcast_object_list
 from filelock import FileLock, Timeout
 
+from loraparse.analysis.spec import TaskName
 from loraparse.errors import LoraparseError
 from loraparse.models.folder import ModelFolder, add_tasks, existing_tasks
 from loraparse.models.hub import fetch_base
-from loraparse.models.manifest import Manifest
+from loraparse.models.manifest import Manifest, TaskEntry
 from loraparse.networks.devices import device_memory, pick_device, pick_dtype
 from loraparse.training.batches import write_examples
 from loraparse.training.learners import Run
-from loraparse.training.plan import make_plan, open_base
+from loraparse.training.plan import find_sources, make_plan, open_base
 from loraparse.training.recipe import Recipe, Settings, parse_mix, tasks_of
 from loraparse.training.trainer import fit
 from loraparse.training.workspace import Workspace
@@ -66,7 +67,7 @@ def train(
     if state.device.type == "cuda" and state.num_processes == 1 and torch.cuda.device_count() > 1:
         raise LoraparseError("Several GPUs are visible. Use `accelerate launch`, or set CUDA_VISIBLE_DEVICES to one.")
     _check_memory(recipe.memory_gb * 1e9, state.device)
-    for mix in on_main_process(lambda: mixes if overwrite else _unfinished(recipe, output, mixes)):
+    for mix in on_main_process(lambda: _unfinished(recipe, output, mixes, data, overwrite)):
         _train_one(recipe, mix, output, data, overwrite)
 
 
@@ -78,21 +79,33 @@ def _check_memory(needed: float, device: torch.device) -> None:
         )
 
 
-def _unfinished(recipe: Recipe, output: Path, mixes: Sequence[str]) -> list[str]:
+def _unfinished(recipe: Recipe, output: Path, mixes: Sequence[str], data: Path | None, overwrite: bool) -> list[str]:
     """The mixes still to train. Those that a killed run of several had finished are passed over."""
     if output.exists() and not output.is_dir():
         raise LoraparseError(f"{output} is a file. Give a folder as --output.")
     trained = {name: entry for name, entry in existing_tasks(output).items() if not entry.inherited}
+    if overwrite:
+        killed = next((n for n, mix in enumerate(mixes) if Workspace.of(output, mix).last_checkpoint()), 0)
+        return [mix for n, mix in enumerate(mixes) if n >= killed or not _is_done(recipe, mix, data, trained)]
     left = [mix for mix in mixes if not trained.keys() & set(tasks_of(mix))]
     for mix in (mix for mix in mixes if mix not in left):
-        # A setting that a folder does not record is newer than the folder, and had its default.
-        earlier = [name in trained and Settings().model_dump() | trained[name].settings for name in tasks_of(mix)]
-        if not left or any(settings != recipe.settings(mix).model_dump() for settings in earlier):
+        if not left or not _is_done(recipe, mix, data, trained):
             raise LoraparseError(
                 f"{output} already has a finished adapter for {mix}. Choose another --output, or add --overwrite."
             )
         logger.info("%s is already in %s.", mix, output)
     return left
+
+
+def _is_done(recipe: Recipe, mix: str, data: Path | None, trained: Mapping[TaskName, TaskEntry]) -> bool:
+    """Whether the folder's adapter was trained with these very settings and data."""
+    entries = [trained[name] for name in tasks_of(mix) if name in trained]
+    # A setting that a folder does not record is newer than the folder, and had its default.
+    settings = [Settings().model_dump() | entry.settings for entry in entries]
+    if settings != [recipe.settings(mix).model_dump()] * len(tasks_of(mix)):
+        return False
+    digests = [source.digest() for source in find_sources(recipe, mix, data, download=True)]
+    return [each.sha256 for each in entries[0].data[-len(digests) :]] == digests
 
 
 def _train_one(recipe: Recipe, mix: str, output: Path, data: Path | None, overwrite: bool) -> None:
@@ -106,7 +119,7 @@ def _train_one(recipe: Recipe, mix: str, output: Path, data: Path | None, overwr
             lock.acquire()
         except Timeout:
             raise LoraparseError(f"Another process is training {mix} in {output}.") from None
-        if overwrite or not workspace.resumes(plan.manifest):
+        if not workspace.resumes(plan.manifest, overwrite):
             workspace.clear()
             write_examples(plan, workspace.examples)
             workspace.begin(plan.manifest, plan.tables)

@@ -45,17 +45,25 @@ class Workspace:
         with write_whole(self.path / "plan.json") as stream:
             stream.write(manifest.model_dump_json())
 
-    def resumes(self, manifest: Manifest) -> bool:
-        """Whether there is a checkpoint of this very run. One of another run is refused."""
+    def resumes(self, manifest: Manifest, overwrite: bool = False) -> bool:
+        """Whether there is a checkpoint of this very run. One of another run is refused, unless it may be replaced."""
         if not self.last_checkpoint():
             return False
+        try:
+            self._check_same(manifest)
+        except LoraparseError:
+            if overwrite:
+                return False
+            raise
+        return True
+
+    def _check_same(self, manifest: Manifest) -> None:
         before, now = identity(self.planned()), identity(manifest)
         if changed := [key for key in now if before.get(key) != now[key]]:
             raise LoraparseError(
                 f"{self.path} holds an unfinished run that differs in {', '.join(changed)}. Run it as before to "
                 "resume it, choose another --output, or discard it with --overwrite."
             )
-        return True
 
     def mark_complete(self, step: int) -> None:
         """Note that a checkpoint has been written whole, and only then remove the others."""
@@ -79,6 +87,7 @@ def identity(manifest: Manifest) -> dict[str, Any]:
     return {
         "base model": manifest.base_model,
         "format": entry.spec.format,
+        "text rules": entry.spec.text_rules,
         "limits": entry.spec.limits,
         "languages": entry.spec.languages,
         "data": entry.data,

@@ -1,12 +1,8 @@
-"""Measure speed and memory on one English text, with each system in a fresh process.
+"""The prompted formats on the starter's base model, with the tokens and steps that they take.
 
-    python scripts/benchmark.py UD_English-EWT [--sentences N] [--spacy-python PYTHON]
-
-onepass   the starter, from raw text
 table     the paper's format under our constraints
-baseline  the same `table` prompts through plain batched `generate`
-ceiling   the base model's bare forward pass over as many tokens as `onepass` reads, in the best of several shapes
-spacy     en_core_web_sm's tagger and parser, for scale
+generate  the same prompts through plain batched `generate`
+ceiling   the base model's bare forward pass, in the best of several shapes
 
 A weak `table` model rambles, so both `table` runs do all the model's work but are held to the gold answers. Their
 time therefore does not depend on the adapters' weights, and they borrow the starter's.
@@ -15,12 +11,6 @@ With --gemma-shape, a network of gemma-2-9b's shape with random weights and rank
 tokenizer is still the starter's, and so are the `onepass` answers, whose small cost is counted too.
 """
 
-import argparse
-import json
-import resource
-import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -28,8 +18,9 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-SYSTEMS = ("spacy", "onepass", "ceiling", "table", "baseline")  # the quickest first, so that a failure shows early
-BASELINE_ROWS = 32
+from measuring import first_words, seconds
+
+GENERATE_ROWS = 32
 
 Run = Callable[[Sequence[Any]], tuple[int, int]]
 """Parses the text of some gold sentences, and returns the model tokens and decoding steps that it took."""
@@ -54,7 +45,7 @@ def table_work(pipeline: Any, every: Sequence[Any]) -> Callable[[Sequence[Any]],
     from loraparse.analysis.sizes import windows
     from loraparse.corpus.rawtext import as_raw_text
     from loraparse.corpus.text import split_paragraphs
-    from loraparse.formats.registry import TASKS, make_task, new_spec
+    from loraparse.formats.registry import FORMATS, make_task, new_spec
 
     def pairs(sentences: Sequence[Any]) -> dict[Any, list[Any]]:
         plain = as_raw_text(sentences)
@@ -77,9 +68,9 @@ def table_work(pipeline: Any, every: Sequence[Any]) -> Callable[[Sequence[Any]],
 
     vocabulary, tasks = pipeline.ud.task.vocabulary, {}
     for name, found in pairs(every).items():
-        seen = TASKS["table"][name].seen_labels(found)
+        seen = FORMATS["table"].tasks[name].seen_labels(found)
         tasks[name] = make_task(
-            name, new_spec(name, "table", vocabulary, pipeline.ud.limits, ["English"], seen), vocabulary
+            name, new_spec(name, "table", vocabulary, pipeline.ud.limits, {"": "English"}, seen), vocabulary
         )
     return lambda some: (
         (getattr(pipeline, name.lower()).adapter, tasks[name], found) for name, found in pairs(some).items()
@@ -109,13 +100,13 @@ def table(pipeline: Any, every: Sequence[Any]) -> Run:
     return lambda sentences: counted(engine, lambda: parse(sentences))
 
 
-def baseline(pipeline: Any, every: Sequence[Any]) -> Run:
+def generate(pipeline: Any, every: Sequence[Any]) -> Run:
     import torch
 
     from loraparse.networks.devices import shape_free_attention
 
     work, network = table_work(pipeline, every), pipeline.ud.engine.network
-    rows = BASELINE_ROWS * (8 if network.device.type == "cuda" else 1)
+    rows = GENERATE_ROWS * (8 if network.device.type == "cuda" else 1)
 
     def run(sentences: Sequence[Any]) -> tuple[int, int]:
         tokens = steps = 0
@@ -182,103 +173,21 @@ def enlarge(pipeline: Any) -> None:
         stage.engine = large
 
 
-def seconds(work: Callable[[], Any]) -> tuple[float, Any]:
-    start = time.perf_counter()
-    result = work()
-    return time.perf_counter() - start, result
+def measure(name: str, folder: str, words: int, large: bool) -> dict[str, float]:
+    from loraparse import Pipeline
 
-
-def measure(arguments: argparse.Namespace, job: dict[str, Any]) -> dict[str, float]:
-    """Runs in the system's own process."""
-    start = time.perf_counter()
-    if arguments.measure == "spacy":
-        import spacy
-
-        nlp = spacy.load("en_core_web_sm", exclude=["ner", "lemmatizer"])
-        result = {"start": time.perf_counter() - start}
-        latencies = [seconds(lambda: nlp(job["sentence"]))[0] for _ in range(5)]
-        taken, _ = seconds(lambda: list(nlp.pipe(job["text"].split("\n\n"))))
-    else:
-        import torch
-
-        from loraparse import Pipeline
-        from loraparse.corpus.treebank import Treebank
-
-        pipeline = Pipeline.load(arguments.model, engine="transformers", dtype=arguments.dtype)
-        result = {"start": time.perf_counter() - start}
-        if arguments.gemma_shape:
-            enlarge(pipeline)
-            result = {}
-        if arguments.measure == "ceiling":
-            return {"tokens a second": ceiling(pipeline, 12 * job["words"])}
-        gold = Treebank.at(arguments.treebank).sentences("dev")[: arguments.sentences]
-        run = {"onepass": onepass, "table": table, "baseline": baseline}[arguments.measure](pipeline, gold)
-        repeats = 5 if arguments.measure == "onepass" else 1
-        latencies = [seconds(lambda: run([gold[job["index"]]]))[0] for _ in range(repeats)]
-        taken, (tokens, steps) = seconds(lambda: run(gold))
-        result |= {"tokens": tokens / job["words"], "steps": steps / job["words"], "tokens a second": tokens / taken}
-        if torch.cuda.is_available():
-            result["GPU GB"] = torch.cuda.max_memory_allocated() / 1e9
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return result | {"words a second": job["words"] / taken, "latency": statistics.median(latencies), "GB": peak / 1e9}
-
-
-def _decimals(figure: float) -> int:
-    return 0 if figure >= 100 else 2 if figure >= 0.05 else 3
-
-
-def report(results: dict[str, dict[str, float]]) -> None:
-    columns = {
-        "words a second": "Words/s", "tokens a second": "Tokens/s", "tokens": "Tokens a word", "steps": "Steps a word",
-        "latency": "Latency (s)", "start": "Start-up (s)", "GB": "Peak RAM (GB)", "GPU GB": "Peak GPU (GB)",
-    }  # fmt: skip
-    columns = {key: title for key, title in columns.items() if any(key in row for row in results.values())}
-    print("| System | " + " | ".join(columns.values()) + " |\n|" + "---|" * (len(columns) + 1))
-    for name, row in results.items():
-        cells = ("" if key not in row else f"{row[key]:,.{_decimals(row[key])}f}" for key in columns)
-        print(f"| {name} | " + " | ".join(cells) + " |")
-    for top, bottom, key in (
-        ("onepass", "baseline", "words a second"),
-        ("onepass", "ceiling", "tokens a second"),
-        ("table", "baseline", "words a second"),
-        ("table", "baseline", "steps"),
-    ):
-        if top in results and bottom in results:
-            print(f"{top} / {bottom}, {key}: {results[top][key] / results[bottom][key]:.2f}")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("treebank", help="the UD_English-EWT folder, whose dev file gives the text")
-    parser.add_argument("--sentences", type=int, default=64)
-    parser.add_argument("--model", help="an onepass model other than the starter")
-    parser.add_argument("--dtype", default="auto")
-    parser.add_argument("--gemma-shape", action="store_true")
-    parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=SYSTEMS)
-    parser.add_argument("--spacy-python", help="a Python that has en_core_web_sm; without it, spaCy is left out")
-    parser.add_argument("--measure", choices=SYSTEMS, help=argparse.SUPPRESS)
-    arguments = parser.parse_args()
-    if arguments.measure:
-        print(json.dumps(measure(arguments, json.load(sys.stdin))))
-        return
-
-    from loraparse.corpus.rawtext import as_raw_text
-    from loraparse.corpus.treebank import Treebank
-
-    gold = Treebank.at(arguments.treebank).sentences("dev")[: arguments.sentences]
-    index = min(range(len(gold)), key=lambda i: abs(len(gold[i].words) - 20))
-    words = sum(len(sentence.words) for sentence in gold)
-    job = json.dumps({"text": as_raw_text(gold).text, "words": words, "index": index, "sentence": gold[index].text})
-    print(f"{len(gold)} sentences, {words} words; latency on one of {len(gold[index].words)} words")
-    results = {}
-    for name in arguments.systems:
-        if python := arguments.spacy_python if name == "spacy" else sys.executable:
-            command = [python, str(Path(__file__)), *sys.argv[1:], "--measure", name]
-            done = subprocess.run(command, input=job, stdout=subprocess.PIPE, text=True, check=True)
-            results[name] = json.loads(done.stdout.splitlines()[-1])
-            print(name, results[name], file=sys.stderr)
-    report(results)
-
-
-if __name__ == "__main__":
-    main()
+    pipeline = Pipeline.load("starter", engine="transformers")
+    if large:
+        enlarge(pipeline)
+    if name == "ceiling":
+        return {"Tokens/s": ceiling(pipeline, 12 * words)}
+    gold = first_words(folder, words)
+    run = {"starter": onepass, "table": table, "generate": generate}[name](pipeline, gold)
+    run(gold[:1])
+    taken, (tokens, steps) = seconds(lambda: run(gold))
+    return {
+        "seconds": taken,
+        "Tokens/s": tokens / taken,
+        "Tokens a word": tokens / words,
+        "Steps a word": steps / words,
+    }

@@ -1,0 +1,194 @@
+"""The `heads` format: what it can learn and express, and how it reads."""
+
+import shutil
+import socket
+import sys
+from random import Random
+
+import numpy as np
+import pytest
+import torch
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+from safetensors.torch import load_file
+from support import ENGLISH, SPANISH, TREEBANKS, analysis, run, tiny_recipe
+
+from loraparse import LoraparseError, Pipeline, from_tokens, parse_conllu, read_conllu
+from loraparse.analysis import enclitics, gold, lemmas, splitting, variation
+from loraparse.corpus.trees import find_fault
+from loraparse.evaluation import evaluate
+from loraparse.models.folder import ModelFolder
+from loraparse.networks.int8 import compute_in_int8
+from loraparse.networks.loading import load_body
+from loraparse.networks.reader import layer_states
+from loraparse.training.calibration import fit_calibration
+from loraparse.training.muon import orthogonalize
+from loraparse.training.recipe import override
+from loraparse.training.run import train
+
+SETTINGS = {"epochs": 200, "max_steps": 40, "learning_rate": 0.002, "batch_tokens": 300, "optimizer": "muon"}
+
+
+def load(folder):
+    return Pipeline.load(folder, engine="transformers", dtype="float32")
+
+
+@pytest.fixture(scope="module")
+def learnt(base, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("learnt")
+    train(tiny_recipe(base("gemma"), "heads", [ENGLISH, SPANISH], spaced_layers=1, **SETTINGS), folder)
+    return folder
+
+
+@pytest.mark.parametrize("path", [ENGLISH, SPANISH], ids=["without lemmas and features", "with them"])
+def test_a_tiny_gemma_learns_every_column_that_a_treebank_has(learnt, path):
+    expected = read_conllu(path)
+    assert analysis(load(learnt).parse(expected.text)) == analysis(expected)
+
+
+def test_wx_alone_gives_tags(learnt):
+    words = load(learnt).parse("She doesn't like rain.", until="WX").words
+    assert [(word.xpos, word.upos) for word in words] == [(tag, None) for tag in ("PRP", "VBZ", "RB", "VB", "NN", ".")]
+
+
+def test_given_lemmas_and_features_are_kept_and_evaluation_hides_them(learnt):
+    text = SPANISH.read_text("utf-8").replace("\tlibro\t", "\ttomo\t").replace("\tnp\t_", "\tnp\tFoo=Bar")
+    given = parse_conllu("# language = Spanish\n".join(["", *text.split("\n\n")[2:3]]) + "\n\n")
+    assert analysis(load(learnt).parse(given)) == analysis(given)
+    counts, _ = evaluate(Pipeline(ud=load(learnt).ud), given.sentences, "stages")
+    assert (counts["LEMMA"].correct, counts["LAS"].correct) == (3, 4)
+
+
+def test_continuing_keeps_what_was_learnt_and_adds_a_language(learnt, base, tmp_path):
+    recipe = tiny_recipe(base("gemma"), treebanks=TREEBANKS[1:2], max_steps=1, learning_rate=1e-7)
+    train(override(recipe, continue_from=str(learnt)), tmp_path)
+    assert load(tmp_path).languages == ["English", "French", "Spanish"]
+    assert ModelFolder.open(tmp_path).manifest.tasks["UD"].spec.defaults["French"] == "UD_French-Tiny"
+    expected = read_conllu(SPANISH)
+    assert analysis(load(tmp_path).parse(expected.text, language="es")) == analysis(expected)
+
+
+def test_a_language_that_only_ud_knows_is_parsed_as_itself(learnt, base, tmp_path):
+    recipe = tiny_recipe(base("gemma"), treebanks=TREEBANKS[1:2], max_steps=1)
+    train(override(recipe, continue_from=str(learnt)), tmp_path, ["UD"])
+    document = load(tmp_path).parse("Los niños vienen del puerto.", language="fr")
+    assert (document.sentences[0].language, document.sentences[0].get("parsed_as")) == ("French", None)
+    assert "del" in [word.text for word in document]
+    assert ["not trained to find words in French" in warning for warning in document.warnings] == [True]
+
+
+def test_two_processes_train_a_mix_into_the_same_weights(base, tmp_path):
+    recipe = tiny_recipe(base("encoder"), "heads", max_steps=3, batch_tokens=60, batches_per_step=3, dev_every=2)
+    (tmp_path / "r.yaml").write_text(yaml.safe_dump(recipe.model_dump()))
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc_per_node=2", "--master_addr=127.0.0.1"]
+    options = ["--recipe", tmp_path / "r.yaml", "--task", "LS+WX+UD", "--output", tmp_path / "m"]
+    result = run(f"--master_port={port}", "-m", "loraparse", "train", *options, command=launcher)
+    assert result.returncode == 0, result.stderr
+    assert "world size 2" in result.stderr
+    moved = load_file(tmp_path / "m/LS+WX+UD/heads.safetensors")
+    assert all(moved[f"{task}.reader.spellings.weight"].any() for task in ("LS", "WX", "UD"))
+
+
+@pytest.mark.parametrize("style", ["gemma", "llama", "encoder"])
+def test_a_vector_depends_on_later_words_and_not_on_padding(base, style):
+    body = load_body(base(style), torch.float32).eval()
+
+    def first_state(ids, length):
+        embeddings = body.get_input_embeddings()(torch.tensor([ids]))
+        return layer_states(body, 2, embeddings, torch.tensor([length]))[-1][0, 0]
+
+    assert not torch.allclose(first_state([5, 6, 7], 3), first_state([5, 6, 8], 3), atol=1e-3)
+    torch.testing.assert_close(first_state([5, 6, 7, 9, 9], 3), first_state([5, 6, 7], 3))
+
+
+@pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx2"), reason="int8 training needs an x86 CPU")
+def test_int8_training_follows_float32(base):
+    def output_and_gradient(quantized):
+        body = load_body(base("encoder"), torch.float32).requires_grad_(False)
+        if quantized:
+            compute_in_int8(body)
+        embeddings = body.get_input_embeddings()(torch.arange(5, 25)[None]).requires_grad_()
+        output = layer_states(body, 2, embeddings, torch.tensor([20]))[-1]
+        output[..., 0].sum().backward()
+        return output.detach(), embeddings.grad
+
+    for exact, rounded in zip(output_and_gradient(False), output_and_gradient(True), strict=True):
+        assert 0 < (exact - rounded).norm() < 0.1 * exact.norm()
+
+
+def test_orthogonalizing_keeps_the_singular_vectors():
+    matrix = torch.randn(40, 8, generator=torch.Generator().manual_seed(0))
+    u, _, v = torch.linalg.svd(matrix, full_matrices=False)
+    torch.testing.assert_close(u.T @ orthogonalize(matrix) @ v.T, torch.eye(8), atol=0.35, rtol=0)
+
+
+def test_calibration_undoes_overconfidence():
+    random = np.random.default_rng(0)
+    truth = random.uniform(0.02, 0.98, 20_000)
+    stated = truth**2 / (truth**2 + (1 - truth) ** 2)
+    assert np.abs(fit_calibration(stated, random.random(len(truth)) < truth).apply(stated) - truth).max() < 0.02
+
+
+@given(st.text("abİß'É", min_size=1, max_size=8), st.text("abÉé", min_size=1, max_size=8))
+def test_a_lemma_rule_gives_its_lemma(form, lemma):
+    rule = lemmas.find_rule(form, lemma)
+    assert form in lemmas.Rules([]).options(form)
+    assert rule is None or lemma in lemmas.Rules([rule]).options(form)
+
+
+@pytest.mark.parametrize(
+    ("chunk", "words"),
+    [
+        ("Isn’t", ("Is", "n’t")), ("AREN'T", ("ARE", "N'T")), ("DEL", ("DE", "EL")), ("Del", ("De", "el")),
+        ("Cuéntamelo", ("Cuenta", "me", "lo")), ("CUÉNTAMELO", ("CUENTA", "ME", "LO")), ("AU", ("À", "LE")),
+    ],
+)  # fmt: skip
+def test_splits_carry_over_to_other_hosts_and_letter_cases(chunk, words):
+    seen = [("doesn't", "does n't"), ("del", "de el"), ("tomármelo", "tomar me lo"), ("au", "à le")]
+    affixes = list(splitting.useful_affixes(seen))
+    splitter = splitting.Splitter(*([label for kind, label in affixes if kind == k] for k in ("prefix", "suffix")))
+    assert words in [split.tokens[0].words for split in splitter.options(chunk)]
+
+
+@pytest.mark.parametrize(
+    ("language", "verb", "feats", "pronouns", "token"),
+    [
+        ("Spanish", "dar", "VerbForm=Inf", ("se", "lo"), "dárselo"),
+        ("Spanish", "dar", "VerbForm=Inf", ("lo",), "darlo"),
+        ("Spanish", "diciendo", "VerbForm=Ger", ("le",), "diciéndole"),
+        ("Spanish", "cuenta", "Person=3|Tense=Pres", ("me",), "cuéntame"),
+        ("Spanish", "construir", "VerbForm=Inf", ("te", "la"), "construírtela"),
+        ("Italian", "portare", "VerbForm=Inf", ("glie", "lo"), "portarglielo"),
+        ("Italian", "porre", "VerbForm=Inf", ("si",), "porsi"),
+    ],
+)
+def test_made_up_enclitics_are_spelled_right(language, verb, feats, pronouns, token):
+    random = Random()
+    random.choice = lambda _: pronouns
+    assert enclitics.ATTACH[language](verb, feats, random)[0] == token
+
+
+def test_varied_sentences_are_trees():
+    pairs = [gold.arcs(sentence) for sentence in read_conllu(SPANISH).sentences]
+    varied = [each for seed in range(200) for pair in pairs for each in variation.vary_tree(*pair, Random(seed))]
+    assert all(len(item.forms) == len(arcs) and not find_fault([arc.head for arc in arcs]) for item, arcs in varied)
+    texts = {" ".join(item.forms) for item, _ in varied}
+    assert {"ana compra libros .", "ANA COMPRA LIBROS .", "Ana compra libros", "Los niños"} <= texts
+
+
+@pytest.mark.parametrize("name", ["UD/heads.safetensors", "UD/tables.zip"])
+@pytest.mark.parametrize("content", [None, b"PK"])
+def test_a_damaged_folder_is_explained(random_model, tmp_path, name, content):
+    path = shutil.copytree(random_model("encoder", "heads"), tmp_path / "model") / name
+    path.write_bytes(content) if content else path.unlink()
+    with pytest.raises(LoraparseError, match="damaged"):
+        load(tmp_path / "model").parse(from_tokens([["a"]]))
+
+
+def test_what_heads_cannot_do_is_refused(random_model, cli, tmp_path):
+    with pytest.raises(LoraparseError, match="--model starter"):
+        Pipeline.load(random_model("encoder", "heads"), engine="vllm")
+    assert "train them together" in cli("merge", random_model("encoder", "heads"), "-o", tmp_path / "m").err
