@@ -27,7 +27,7 @@ from loraparse.training.muon import orthogonalize
 from loraparse.training.recipe import override
 from loraparse.training.run import train
 
-SETTINGS = {"epochs": 200, "max_steps": 40, "learning_rate": 0.002, "batch_tokens": 300, "optimizer": "muon"}
+SETTINGS = {"epochs": 400, "max_steps": 40, "learning_rate": 0.002, "batch_tokens": 600, "optimizer": "muon"}
 
 
 def load(folder):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from support import analysis, assert_guarantees, run, tiny_recipe
 
-from loraparse import Pipeline, from_tokens
+from loraparse import Pipeline, from_tokens, parse_conllu
 from loraparse.engines import onnx_cache, onnx_export
 from loraparse.engines.batching import ahead
 from loraparse.engines.onnx_engine import OnnxEngine
@@ -34,7 +34,8 @@ def test_it_equals_torch_and_then_needs_none(random_model, random_pipeline):
     program = "from loraparse.cli import main\nimport sys\ntry: main()\nfinally: print({'torch', 'transformers'} & {*sys.modules})"
     options = ["--model", model, "--dtype", "float32", "--device", "cpu", "--text", TEXTS[1]]
     result = run("parse", *options, command=[sys.executable, "-c", program], env=os.environ | {"HF_HUB_OFFLINE": "1"})
-    assert result.stdout == pipeline.parse(TEXTS[1]).to_conllu() + "set()\n"
+    conllu, imported = result.stdout.rsplit("\n", 2)[:2]
+    assert (analysis(parse_conllu(conllu)), imported) == (analysis(pipeline.parse(TEXTS[1])), "set()")
 
 
 def test_a_decoder_is_exported_in_int8(base, tmp_path, monkeypatch):

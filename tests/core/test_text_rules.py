@@ -54,11 +54,13 @@ def sentences(text, cuts=False, **options):
         ["Too small for my kitchen table", "Arrived on time"],
         ["hi", "are you coming over tonight or what", "not sure yet", "ok let me know"],
         ["ana: are we still on for lunch today?", "bo: yes", "ana: great, see you at the usual place", "bo: ok"],
+        ["Hey", "are you coming over tonight or what", "not sure yet", "ok let me know"],
+        ["[09:14] is the build still failing on your side", "[09:15] yes, with the same error as before"],
         ["Results", "The yield fell in all three of the valleys that we\nvisited, and rose in none."],
         ["Summary", "The minister spent two days in the north, and then flew to\nOslo for more talks."],
         ["Bring these:", "- a torch, with spare batteries in a dry bag, and a\n  whistle", "- maps of the whole valley", "- tea"],
         ["1. Heat the oil in a heavy pan over a high flame.", "2. Add the onions, and stir them now and then."],
-        ["• The desk is on the left as you come in from\nKing Street", "• Dogs must stay outside the building at all times"],
+        ["• The desk is on the left as you come in by the door on\nKing Street", "• Dogs must stay outside the building at all times"],
         ["标题", "今天天气很好，我们去了公园，公园里的人非常多。"],
         ["Новости", "Вчера в городе открылся новый мост через реку."],
         [PROSE, PROSE],
@@ -93,6 +95,10 @@ def test_the_user_can_say_what_a_break_means():
     assert len(sentences("Title\nA much longer line of text.", line_breaks="space")) == 1
     assert sentences("The ferry leaves\nat noon", line_breaks="boundary") == ["The ferry leaves", "at noon"]
     assert sentences("a b\nc", cuts=True, line_breaks="boundary") == ["a", "b", "c"]
+
+
+def test_a_japanese_sentence_holds_its_quotation():
+    assert sentences("「雨。風。」と言う", cuts=True) == ["「雨。風。」と", "言", "う"]
 
 
 def test_a_list_mark_stays_with_its_item():

@@ -1,9 +1,136 @@
-"""Noticing text in a language that the model does not know. py3langid, which knows many more, names it."""
+"""A second opinion on the language, from py3langid. It has seen more text than a model, and knows more languages."""
 
 from collections.abc import Sequence
+from functools import cache, lru_cache
+from itertools import groupby
+from typing import Any
 
-from loraparse.analysis.identification import Clue, Verdict
+import numpy as np
+import regex
+
+from loraparse.analysis.identification import Clue, Verdict, smooth
+from loraparse.analysis.items import Variety
+from loraparse.corpus.languages import UNDETERMINED, name_of
+from loraparse.corpus.text import normalize
+
+_PRIOR = np.array([0.88, 0.12])  # known, and foreign
+_CLEAR_LEAD = 5.0  # in nats: the lead of a language over the next, above which no second opinion is sought
+_SURE = 7.0  # the most that the identifier's opinion of one clue counts, in nats
+_FULL_BYTES = 50  # of letters. A shorter text's evidence counts for less.
+_MOST_CHARACTERS = 1000
+_USUAL_FIT = 1.5  # a piece's mean score for its language is above this in known languages, and below 0 in far ones
+_FEWEST_VARIETIES = 10  # with fewer to tell apart, a model's scores say nothing of how familiar a text is
+
+# Close relatives of large languages, which the identifier too often sees in those.
+_LEFT_OUT = {
+    "an",
+    "ary",
+    "arz",
+    "bs",
+    "ext",
+    "gcf",
+    "gcr",
+    "hbo",
+    "lij",
+    "ltg",
+    "sdh",
+    "uzs",
+    "vec",
+    "wuu",
+    "yue",
+    "zxx",
+}
+# What it calls some languages that it lacks, or as good as lacks in Latin letters.
+_SEEN_AS = {
+    "Chinese (Simplified)": "Chinese", "Serbian": "Croatian", "Sindhi": "Pushto", "Western Armenian": "Armenian",
+    "Wolof": "Nigerian Fulfulde",
+}  # fmt: skip
+# No language that it knows passes for one of these. It takes a second to load, which their text is spared.
+_UNMISTAKABLE = {"Chinese", "Chinese (Simplified)", "English", "Georgian", "Japanese", "Korean", "Telugu", "Thai"}
+_NO_LETTERS = regex.compile(r"\S*(?:@|://|www\.)\S*|[^\p{L}\p{M}\s]+")
+
+
+@cache
+def _identifier() -> tuple[Any, dict[str, str]]:
+    """The identifier, and the name of each of its labels."""
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    names = {label: name_of(label) for label in identifier.labels if label not in _LEFT_OUT}
+    return identifier, {label: name.partition(" (")[0] for label, name in names.items() if name}
+
+
+@lru_cache(maxsize=256)
+def _identify(text: str) -> dict[str, float]:
+    """The probability of each language that the identifier knows."""
+    identifier, names = _identifier()
+    found = dict.fromkeys(names.values(), 1e-9)
+    for label, probability in identifier.rank(text):
+        if label in names:
+            found[names[label]] += probability
+    total = sum(found.values())
+    return {name: probability / total for name, probability in found.items()}
+
+
+def _text_of(clue: Clue) -> str:
+    return normalize(" ".join(" ".join(sentence.text for sentence in clue.sentences)[:_MOST_CHARACTERS].split()))
+
+
+def with_second_opinion(clue: Clue) -> Clue:
+    """The clue, with the identifier's evidence added if the model's own leaves it open."""
+    if not clue.pieces or len(clue.varieties) < _FEWEST_VARIETIES:
+        return clue
+    second, first = np.argsort(clue.logits)[-2:]
+    if clue.logits[first] - clue.logits[second] > _CLEAR_LEAD or clue.varieties[first].language in _UNMISTAKABLE:
+        return clue
+    found = _identify(_text_of(clue))
+    names = ({language, _SEEN_AS.get(language, language)} for language, _ in clue.varieties)
+    shares = np.array([sum(found.get(name, 0) for name in each) for each in names])
+    return clue._replace(logits=clue.logits + np.log(shares / max(shares.max(), 1e-9) + 0.02))
+
+
+def _foreignness(clue: Clue, language: str, known: frozenset[str]) -> float:
+    """The log-odds, by this clue alone, that it is in none of the known languages. `language` is the likeliest of those."""
+    text = _text_of(clue)
+    weight = min(1, len("".join(_NO_LETTERS.sub("", text).split()).encode()) / _FULL_BYTES)
+    has_fit = clue.pieces and len(clue.varieties) >= _FEWEST_VARIETIES
+    shortfall = _USUAL_FIT - clue.logits.max() / clue.pieces**0.5 if has_fit else 0
+    own = float(np.clip(2 * shortfall, -2, 5))
+    if language in _UNMISTAKABLE and shortfall < 0:
+        return weight * (own - _SURE)
+    if weight * (own + _SURE) < 1.5:  # too little to decide anything
+        return weight * own
+    found = _identify(text)
+    if _SEEN_AS.get(language, language) not in found:  # it cannot agree, so its opinion is worth nothing
+        return weight * 2 * own
+    familiar = sum(found.get(name, 0) for name in {*known, _SEEN_AS.get(language, language)})
+    return weight * (own + float(np.clip(np.log(max(1 - familiar, 1e-9) / familiar), -_SURE, _SURE)))
 
 
 def find_foreign(clues: Sequence[Clue], verdicts: Sequence[Verdict], known: Sequence[str]) -> list[Verdict]:
-    return list(verdicts)
+    """The verdicts on a document's clues, with others in place of those on foreign text."""
+    names = frozenset(known)
+    odds = [_foreignness(clue, verdict.variety.language, names) for clue, verdict in zip(clues, verdicts, strict=True)]
+    chances = smooth(np.c_[np.zeros(len(odds)), odds], _PRIOR)[:, 1].tolist()
+    settled: list[Verdict] = []
+    for foreign, group in groupby(range(len(clues)), lambda index: chances[index] > 0.5):
+        run = list(group)
+        found = _name([clues[index] for index in run], names) if foreign else [verdicts[index] for index in run]
+        sure = (chances[index] if foreign else 1 - chances[index] for index in run)
+        settled += [
+            Verdict(variety, confidence * each) for (variety, confidence), each in zip(found, sure, strict=True)
+        ]
+    return settled
+
+
+def _name(clues: Sequence[Clue], known: frozenset[str]) -> list[Verdict]:
+    """The identifier's names for consecutive foreign clues, where it is sure of them."""
+    opinions = [_identify(_text_of(clue)) for clue in clues]
+    names, probabilities = list(opinions[0]), np.array([list(opinion.values()) for opinion in opinions])
+    best = smooth(np.log(probabilities), np.full(len(names), 1 / len(names))).argmax(1)
+    verdicts = {}
+    for column in set(best):
+        sureness = float(probabilities[best == column, column].mean())
+        named = sureness > 0.5 and names[column] not in known
+        verdicts[column] = Verdict(Variety(names[column]), sureness) if named else Verdict(Variety(UNDETERMINED), 1.0)
+    return [verdicts[column] for column in best]

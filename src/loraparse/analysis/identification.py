@@ -14,11 +14,11 @@ SWITCH = 0.03
 
 # Roughly how much more text there is in a language than in most. This decides only where a text shows little.
 _SHARES = (
-    {"English": 40.0}
+    {"English": 15.0}
     | dict.fromkeys(("Spanish", "Russian", "German", "French", "Japanese", "Chinese (Simplified)"), 8.0)
     | dict.fromkeys(("Portuguese", "Italian", "Arabic", "Hindi", "Chinese", "Dutch", "Polish", "Turkish"), 4.0)
-    | dict.fromkeys(("Afrikaans", "Belarusian", "Icelandic", "Irish", "Kyrgyz", "Maltese", "Welsh"), 0.3)
-    | dict.fromkeys(("Faroese", "Haitian Creole", "Scottish Gaelic", "Sindhi", "Uyghur", "Western Armenian"), 0.1)
+    | dict.fromkeys(("Afrikaans", "Belarusian", "Icelandic", "Irish", "Kirghiz", "Maltese", "Welsh"), 0.3)
+    | dict.fromkeys(("Faroese", "Haitian Creole", "Scottish Gaelic", "Sindhi", "Uighur", "Western Armenian"), 0.1)
     | dict.fromkeys(("Bororo", "Coptic", "Naija", "North Sami", "Wolof"), 0.02)
 )
 

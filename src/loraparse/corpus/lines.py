@@ -12,6 +12,9 @@ LineBreaks = Literal["auto", "space", "boundary"]
 
 _BULLET = regex.compile(r"[•◦▪▫■□●○‣⁃➢➤►▶✓✔☐☑・]")
 _MAYBE_BULLET = regex.compile(r"(?P<sign>[-*+–]|#{1,6})\s|\(?(?P<number>[0-9]{1,2})[.)]\s|\(?(?P<letter>[a-z])\)\s")
+_SPEAKER = regex.compile(
+    r"\[?[0-9][-0-9/.,: ]{3,19}(?<=:[0-9]{2} ?)|<[^\s>]{1,20}> |[\p{L}@][\w.-]{0,19}(?: \p{Lu}\w{0,19})?: "
+)
 _FIRST_WORD = regex.compile(r"[^ \t]+")
 _BREAKS_ANYWHERE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u3001-\u30ff\uff01-\uff60]")
 _NARROWEST, _WIDEST = 40, 200  # nearly all prose is wrapped at a width between these
@@ -63,19 +66,20 @@ def _judge(lines: list[_Line]) -> list[bool]:
     reaches = [line.width + _room_for(line, following) for line, following in pairwise(lines)]
     initials = [line.text[0] for line in lines[1:]]
     nearly_full = [reach > _RAGGED * width for reach in reaches]
-    lower_case = not any(line.text[0].isupper() for line in lines)
-    carried_over = any(full and initial.islower() for full, initial in zip(nearly_full, initials, strict=True))
+    before_lower_case = [full for full, initial in zip(nearly_full, initials, strict=True) if initial.islower()]
+    # A small letter shows that a sentence goes on, unless this writer also starts sentences with one.
+    carried_over = before_lower_case and all(before_lower_case) and any(line.text[0].isupper() for line in lines)
     even = width >= _NARROWEST and len(reaches) > 3 and sum(nearly_full) >= 0.8 * len(reaches)
-    wrapped = (carried_over and not lower_case) or (even and not all(map(str.isupper, initials)))
+    capitalised = all(map(str.isupper, initials))
+    wrapped = carried_over or (even and not capitalised)
     short = [not full if wrapped else reach <= width for reach, full in zip(reaches, nearly_full, strict=True)]
     items = _list_items(lines)
     # In a list, the longest entries look full too. Their breaks follow the others'.
     mostly_short = sum(short) > 1 and 2 * sum(short) >= len(short) and not any(items)
-    listed = not wrapped and (mostly_short or (width < _NARROWEST and all(map(str.isupper, initials))))
-    return [
-        listed or fits or item or line.width > _WIDEST
-        for line, fits, item in zip(lines, short, items[1:], strict=False)
-    ]
+    headlines = capitalised and (width < _NARROWEST or (any(short) and len(short) > 2 and not any(items)))
+    listed = not wrapped and (mostly_short or headlines)
+    breaks = zip(lines, short, items[1:], strict=False)
+    return [listed or fits or item or line.width > _WIDEST for line, fits, item in breaks]
 
 
 def _needed(line: str) -> int:
@@ -93,9 +97,12 @@ def _room_for(line: _Line, following: _Line) -> int:
 
 
 def _list_items(lines: list[_Line]) -> list[bool]:
-    """A dash or a number also starts a line of wrapped prose now and then, so it needs its like on a line nearby."""
+    """A dash or a number also starts a line of wrapped prose now and then, so it needs its like nearby."""
     marks = [_MAYBE_BULLET.match(line.text) for line in lines]
     items = [bool(_BULLET.match(line.text)) for line in lines]
+    turns = [bool(_SPEAKER.match(line.text)) for line in lines]
+    if sum(turns) >= max(2, len(lines) / 2):  # a chat
+        return turns
     for index, mark in enumerate(marks):
         for later in range(index + 1, min(len(lines), index + 1 + _LIST_REACH)) if mark else ():
             if (other := marks[later]) and mark and _follows(mark, other):

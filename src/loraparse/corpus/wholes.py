@@ -1,4 +1,4 @@
-"""Spans that are one token whatever a model says: addresses, times, prices, and a word broken at a soft hyphen."""
+"""Spans that stay whole whatever a model says: addresses, times, prices, hyphenated words, quotations."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -31,6 +31,7 @@ _HALF_DAY = r"(?<=[0-9] ?)[ap]\.m\.(?=,| \p{Ll})"
 _AMOUNT = r"[0-9]{1,12}+(?:[.,][0-9]{1,3}+){0,6}+"
 _PRICE = rf"(?<=\p{{Sc}}){_AMOUNT}{_WORD_ENDS}(?!\s[0-9]{{3}})|(?<![0-9]\s|[.,]|{LETTER}){_AMOUNT}(?=\s?\p{{Sc}})"
 _WHOLE = regex.compile("|".join([_EMAIL, _SITE, _TIME, _HALF_DAY, _PRICE]), regex.V1)
+_QUOTATION = regex.compile(r"「[^「」]{1,300}+」\s*+[とっをがのはにもで]")
 _SIGN = regex.compile(r"@|\p{Sc}|:[0-9/]|[\p{L}0-9]\.[\p{L}0-9]")  # any of them has one, and this is quicker to seek
 
 
@@ -42,6 +43,12 @@ def whole_spans(text: str, pieces: Sequence[Piece]) -> list[range]:
         taken = {index for span in spans for index in span}
         spans += [span for span in _broken_words(text, pieces) if taken.isdisjoint(span)]
     return sorted(spans, key=lambda span: span.start)
+
+
+def quotations(text: str, pieces: Sequence[Piece]) -> Iterator[range]:
+    """Japanese quotations that their sentence goes on from, each with the particle after it. None holds a boundary."""
+    for match in _QUOTATION.finditer(text, pieces[0].start, pieces[-1].end):
+        yield range(*(bisect_left(pieces, place, key=lambda piece: piece.start) for place in match.span()))
 
 
 def _matches(text: str, pieces: Sequence[Piece]) -> Iterator[range]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from loraparse.analysis.foreign import find_foreign
+from loraparse.analysis.foreign import find_foreign, with_second_opinion
 from loraparse.analysis.identification import Clue, choose
 from loraparse.corpus.document import Document, Sentence
 from loraparse.corpus.languages import UNDETERMINED, canonical, matching
@@ -63,7 +63,7 @@ def name_languages(
     if possible and not any(language in stage.languages for language in possible):
         _name_all([sentence for clue in clues for sentence in clue.sentences], possible[0])
         return
-    verdicts = choose(clues, possible or stage.languages)
+    verdicts = choose(clues if possible else list(map(with_second_opinion, clues)), possible or stage.languages)
     for clue, (variety, confidence) in zip(
         clues, verdicts if possible else find_foreign(clues, verdicts, known), strict=True
     ):

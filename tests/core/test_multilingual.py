@@ -1,0 +1,98 @@
+"""The default model, on the default engine. The expected analyses are model-labelled."""
+
+import json
+import textwrap
+
+import pytest
+from support import analysis, assert_guarantees
+
+from loraparse.bundled import MODELS
+from loraparse.engines.onnx_engine import OnnxEngine
+from loraparse.models.folder import ModelFolder
+from loraparse.training.recipe import load_recipe
+
+
+def test_the_readmes_sentence(default):
+    document = default.parse("She doesn't like rain.")
+    assert [(w.text, w.lemma, w.upos, w.xpos, w.head, w.deprel) for w in document] == [
+        ("She", "she", "PRON", "PRP", 4, "nsubj"),
+        ("does", "do", "AUX", "VBZ", 4, "aux"),
+        ("n't", "not", "PART", "RB", 4, "advmod"),
+        ("like", "like", "VERB", "VB", 0, "root"),
+        ("rain", "rain", "NOUN", "NN", 4, "obj"),
+        (".", ".", "PUNCT", ".", 4, "punct"),
+    ]
+    assert [word.feats for word in document] == [
+        "Case=Nom|Gender=Fem|Number=Sing|Person=3|PronType=Prs",
+        "Mood=Ind|Number=Sing|Person=3|Tense=Pres|VerbForm=Fin",
+        *("Polarity=Neg", "VerbForm=Inf", "Number=Sing", None),
+    ]
+    assert default.ud.on_gpu or isinstance(default.ud.engine, OnnxEngine)
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        [("Я дома.", "Russian"), (" Он спит.", "Russian")],
+        [("彼は笑った。", "Japanese"), ("電車が来た。", "Japanese")],
+        [("Ми повернемося додому після обіду.", "Ukrainian")],
+        [("The shop opens at nine.", "English"), (" Le magasin ouvre à neuf heures.", "French")],
+        [("Wir kommen morgen wieder, weil der Laden geschlossen ist.", "German"), (" OK.", "German")],
+        [("pls fix asap thx", "English")],
+    ],
+)
+def test_sentences_and_their_languages(default, sentences):
+    document = default.parse(text := "".join(text for text, _ in sentences))
+    assert [(s.text, s.language) for s in document.sentences] == [(text.strip(), name) for text, name in sentences]
+    assert all(0.5 < sentence.language_confidence <= 1 for sentence in document.sentences)
+    assert document.warnings == []
+    assert_guarantees(document, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("আমরা আগামীকাল সকালে বাজারে যাব।", "Bengali"),
+        ("Bihar goizean merkatura joango gara, eta gero etxera itzuliko gara.", "Basque"),
+        ("ᏣᎳᎩ ᎦᏬᏂᎯᏍᏗ ᏓᏕᎶᏆᏍᎪ ᎠᏂᏲᏟ ᎯᎠ ᎦᏚᎲᎢ", "Undetermined"),
+    ],
+)
+def test_an_unknown_language_gets_no_others_name_or_rules(default, text, language):
+    document = default.parse(f"We will go to the market tomorrow morning.\n\n{text}")
+    first, *rest = document.sentences
+    assert (first.language, {sentence.language for sentence in rest}) == ("English", {language})
+    assert {(word.lemma, word.xpos, word.feats) for sentence in rest for word in sentence.words} == {(None,) * 3}
+    assert ["not trained to parse" in warning for warning in document.warnings] == [True]
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "words"),
+    [
+        ("WE CAN'T STAY", "en", "WE CA N'T STAY"),
+        ("she’s not here", "en", "she ’s not here"),
+        ("VENGO DEL MERCADO.", "es", "VENGO DE EL MERCADO ."),
+        ("Voy a comprártelo hoy.", "es", "Voy a comprar te lo hoy ."),
+        ("Devo parlargli domani.", "it", "Devo parlar gli domani ."),
+        ("Im Garten ist es kalt.", "de", "In dem Garten ist es kalt ."),
+    ],
+)
+def test_multiword_tokens_in_any_letter_case(default, text, language, words):
+    assert [word.text for word in default.parse(text, language=language)] == words.split()
+
+
+def test_wrapping_and_batching_change_nothing(default):
+    text = "The committee met in Lisbon on Monday and, after a long debate, approved the budget. Nobody objected to it."
+    texts = [text, "雨が降る。" * 9, *(textwrap.fill(text, width) for width in (40, 60, 80))]
+    first, _, *wrapped = map(analysis, default.parse_many(texts))
+    assert [first, *wrapped] == [analysis(default.parse(text))] * 4
+
+
+def test_the_folder_is_small_and_its_data_is_the_recipes(cli):
+    assert sum(path.stat().st_size for path in MODELS["multilingual"].rglob("*") if path.is_file()) < 50e6
+    recipe, tasks = load_recipe("multilingual"), ModelFolder.open().manifest.tasks
+    assert {data.treebank for data in tasks["UD"].data} == {entry.name for entry in recipe.treebanks}
+    summary = json.loads(cli("info", "--json").out)
+    assert all(
+        licence.startswith(("CC BY ", "CC BY-SA ")) for licence in [summary["licence"], *summary["data_licences"]]
+    )
+    assert len({language["name"].partition(" (")[0] for language in summary["languages"]}) == 57
