@@ -19,7 +19,7 @@ from loraparse.views.spacy_doc import register_extensions
     retokenizes=True,
 )
 class Component:
-    """Replaces a document's tokens, tags, lemmas and trees. Its text, entities, spans, categories and own data are kept."""
+    """Replaces a document's tokens and analysis. Its text, entities, spans, categories and own data are kept."""
 
     def __init__(
         self, nlp: Language, name: str, model: str | None, language: str | list[str] | None, engine: str, device: str

@@ -75,7 +75,7 @@ def test_links_lead_somewhere(page):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=name_of)
 def test_python_examples_run(page, default, tmp_path, monkeypatch, capsys):
-    """They get the files that they name, and a grid of one tiny cell. A comment that starts a line is expected output."""
+    """They get the files that they name, and a grid of one tiny cell. A comment on its own line is output."""
     monkeypatch.chdir(tmp_path)
     shutil.copytree(DATA / "released/bilstm", "runs/bilstm")
     Path("reviews.csv").write_text("stars,review\n5,The ferries were on time.\n1,\n")

@@ -31,7 +31,8 @@ def test_it_equals_torch_and_then_needs_none(random_model, random_pipeline):
         assert_guarantees(ours, ours.text)
         assert analysis(ours) == analysis(theirs)
         assert [word.confidence for word in ours] == pytest.approx([word.confidence for word in theirs], abs=1e-4)
-    program = "from loraparse.cli import main\nimport sys\ntry: main()\nfinally: print({'torch', 'transformers'} & {*sys.modules})"
+    program = "from loraparse.cli import main\nimport sys\ntry: main()\n"
+    program += "finally: print({'torch', 'transformers'} & {*sys.modules})"
     options = ["--model", model, "--dtype", "float32", "--device", "cpu", "--text", TEXTS[1]]
     result = run("parse", *options, command=[sys.executable, "-c", program], env=os.environ | {"HF_HUB_OFFLINE": "1"})
     conllu, imported = result.stdout.rsplit("\n", 2)[:2]

@@ -58,9 +58,11 @@ def sentences(text, cuts=False, **options):
         ["[09:14] is the build still failing on your side", "[09:15] yes, with the same error as before"],
         ["Results", "The yield fell in all three of the valleys that we\nvisited, and rose in none."],
         ["Summary", "The minister spent two days in the north, and then flew to\nOslo for more talks."],
-        ["Bring these:", "- a torch, with spare batteries in a dry bag, and a\n  whistle", "- maps of the whole valley", "- tea"],
+        ["Bring these:", "- a torch, with spare batteries in a dry bag, and a\n  whistle",
+         "- maps of the whole valley", "- tea"],
         ["1. Heat the oil in a heavy pan over a high flame.", "2. Add the onions, and stir them now and then."],
-        ["• The desk is on the left as you come in by the door on\nKing Street", "• Dogs must stay outside the building at all times"],
+        ["• The desk is on the left as you come in by the door on\nKing Street",
+         "• Dogs must stay outside the building at all times"],
         ["标题", "今天天气很好，我们去了公园，公园里的人非常多。"],
         ["Новости", "Вчера в городе открылся новый мост через реку."],
         [PROSE, PROSE],
@@ -109,7 +111,8 @@ def test_a_list_mark_stays_with_its_item():
 @pytest.mark.parametrize(
     "whole",
     [
-        "help-desk@example.org", "a.b+c@mail.example.co.uk", "www.example.org/antrag-2024.pdf", "shop.example.org/a?b=1",
+        "help-desk@example.org", "a.b+c@mail.example.co.uk", "www.example.org/antrag-2024.pdf", 
+        "shop.example.org/a?b=1",
         "example.com", "Example.de/x", "https://example.org/faq?id=12&lang=en", "ftp://example.org/a", "пример.рф",
         "7:45", "23:59:01", "devel\u00ad\nopment", "in\u00ad\r\n  deed",
     ],

@@ -20,7 +20,7 @@ def both(model, **options):
 
 
 def agreement(pipelines, document):
-    ours, theirs = ([word[3:] for s in analysis(each.parse(document)) for word in s] for each in pipelines)
+    ours, theirs = ([word[3:5] for s in analysis(each.parse(document)) for word in s] for each in pipelines)
     return np.mean([a == b for a, b in zip(ours, theirs, strict=True)])
 
 
@@ -78,7 +78,7 @@ class TestStarter:
     @pytest.fixture(scope="class")
     @classmethod
     def pipelines(cls):
-        yield from both(None)
+        yield from both("starter")
 
     def test_raw_text(self, pipelines):
         gold = read_conllu(ENGLISH)

@@ -90,7 +90,7 @@ def with_second_opinion(clue: Clue) -> Clue:
 
 
 def _foreignness(clue: Clue, language: str, known: frozenset[str]) -> float:
-    """The log-odds, by this clue alone, that it is in none of the known languages. `language` is the likeliest of those."""
+    """The log-odds, by this clue alone, that it is in no known language. `language` is the likeliest of those."""
     text = _text_of(clue)
     weight = min(1, len("".join(_NO_LETTERS.sub("", text).split()).encode()) / _FULL_BYTES)
     has_fit = clue.pieces and len(clue.varieties) >= _FEWEST_VARIETIES

@@ -29,7 +29,7 @@ _NAMES = {
 
 
 def name_of(language: str) -> str | None:
-    """The name for an ISO 639 code, a tag such as `en-US` or an English name, in any letter case, if it is a known one."""
+    """The name for an ISO 639 code, a tag such as `en-US` or an English name, in any case, if it is a known one."""
     wanted = language.strip().replace("_", " ").lower()
     for code, name in _NAMES.items():
         if wanted in (code, name.lower()):
