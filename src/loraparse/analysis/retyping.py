@@ -23,7 +23,18 @@ _FULL_STOP = regex.compile(r"\p{STerm}+")
 _RUN = 6  # consecutive sentences that one writer types
 
 # The shares of runs, or of their sentences, that get each change.
-_GLUED, _FOOTNOTES, _QUOTED, _NESTED, _ABBREVIATED, _DASHED, _ENCLITIC = 0.03, 0.03, 0.04, 0.4, 0.04, 0.3, 0.12
+_GLUED = 0.03
+_FOOTNOTES = 0.03
+_QUOTED = 0.04
+_ATTRIBUTED = 0.08
+_NESTED = 0.8
+_ANSWERED = 0.7
+_ABBREVIATED = 0.06
+_DASHED = 0.3
+_ENCLITIC = 0.2
+
+_SAYS = ("说", "說", "表示", "指出", "认为", "認為")
+_PLAIN_VOWELS = regex.compile("[aeiouyаеиоуыэюя]+$")
 
 
 def lacks_spacing(sentences: Sequence[Sentence]) -> bool:
@@ -42,13 +53,19 @@ def respace(sentences: Sequence[Sentence]) -> None:
 
 def retype(sentences: Sequence[Sentence], random: Random, share: float = 1) -> Iterator[Sentence]:
     """The sentences of that share of the runs, in order."""
+    speakers = [clause for sentence in sentences if (clause := _speaker(sentence.tokens))]
     starts = range(0, len(sentences), _RUN)
     for start in sorted(random.sample(starts, math.ceil(share * len(starts)))):
         casing, glued, footnotes = draw_casing(random), random.random() < _GLUED, random.random() < _FOOTNOTES
-        run = [(each, _reword(each, random)) for each in sentences[start : start + _RUN]]
+        run = [
+            pair for each in sentences[start : start + _RUN] for pair in _answers(each, _reword(each, random), random)
+        ]
         for sentence, tokens in _nest(run, random):
             if len(tokens) > 1 and _FULL_STOP.fullmatch(tokens[-1].form):
-                tokens = _repunctuate(tokens, random, glued and casing is str, footnotes)
+                if speakers and is_spaceless(tokens[-1].form[0]) and random.random() < _ATTRIBUTED:
+                    tokens = _attribute(tokens, random.choice(speakers), random)
+                else:
+                    tokens = _repunctuate(tokens, random, glued and casing is str, footnotes)
             if casing is not str:
                 tokens = [_retyped(t, casing(t.form), [casing(word.text) for word in t.words]) for t in tokens]
             yield replace(sentence, tokens=tokens)
@@ -84,21 +101,46 @@ def _reword(sentence: Sentence, random: Random) -> list[Token]:
                 _tight(tokens[index - 1]),
                 _retyped(token, random.choice(["--", "—"]), (), False),
             )
-    nouns = [i for i, token in enumerate(tokens[:-2]) if _may_be_shortened(token, tokens[i + 1])]
-    if nouns and random.random() < _ABBREVIATED * (1 + 4 * any(tokens[i + 1].form.isdigit() for i in nouns)):
-        index = max(nouns, key=lambda i: (tokens[i + 1].form.isdigit(), random.random()))
-        stem = (
-            regex.sub(r"[aeiouyаеиоуыэюя]+$", "", tokens[index].form[: random.randint(2, 5)]) or tokens[index].form[0]
-        )
-        tokens[index] = _retyped(tokens[index], stem + ".")
+    nouns = [index for index, token in enumerate(tokens[:-2]) if _may_be_shortened(token)]
+    if nouns and random.random() < _ABBREVIATED:
+        _abbreviate(tokens, random.choice(nouns), random)
     return tokens
 
 
-def _may_be_shortened(token: Token, following: Token) -> bool:
-    """Abbreviations mostly stand before a number or a name."""
-    long = len(token.words) == 1 and len(token.form) > 5 and token.form.isalpha() and token.form[1:].islower()
-    named = following.form.isdigit() or following.words[0].upos == "PROPN"
-    return long and named and space_after(token) and token.words[0].upos in ("NOUN", "ADV")
+def _may_be_shortened(token: Token) -> bool:
+    long = len(token.words) == 1 and len(token.form) > 4 and token.form.isalpha() and token.form[1:].islower()
+    return long and space_after(token) and token.words[0].upos == "NOUN"
+
+
+def _abbreviate(tokens: list[Token], index: int, random: Random) -> None:
+    """Cut a noun short. Abbreviations mostly stand before a name or a number, so it gets a number if it has neither."""
+    form = tokens[index].form
+    stem = _PLAIN_VOWELS.sub("", form[: random.randint(2, min(5, len(form) - 2))]) or form[0]
+    named = tokens[index + 1].form.isdigit() or tokens[index + 1].words[0].upos == "PROPN"
+    number = [] if named else [_mark(str(random.randint(1, 20)), spaced=True)]
+    tokens[index : index + 1] = [_retyped(tokens[index], random.choice([stem, stem.capitalize()]) + "."), *number]
+
+
+def _answers(sentence: Sentence, tokens: list[Token], random: Random) -> list[tuple[Sentence, list[Token]]]:
+    """An opening such as "Yes," can be a sentence of its own."""
+    opens = len(tokens) > 3 and tokens[1].form == "," and tokens[0].words[0].upos in ("INTJ", "PART")
+    if not (opens and len(tokens[2].words) == 1 and random.random() < _ANSWERED):
+        return [(sentence, tokens)]
+    rest = [_retyped(tokens[2], tokens[2].form[:1].upper() + tokens[2].form[1:]), *tokens[3:]]
+    later = replace(sentence, comments=[line for line in sentence.comments if not line.startswith("# new")])
+    return [(sentence, [tokens[0], _retyped(tokens[1], ".")]), (later, rest)]
+
+
+def _speaker(tokens: list[Token]) -> list[Token]:
+    """In Chinese, the start of a sentence that says who speaks."""
+    end = next((index for index, token in enumerate(tokens[:6]) if token.form in _SAYS), 0)
+    return tokens[: end + 1] if end and all(token.form.isalpha() for token in tokens[:end]) else []
+
+
+def _attribute(tokens: list[Token], speaker: list[Token], random: Random) -> list[Token]:
+    """A sentence as a quotation, with its speaker before or after it."""
+    quoted = [_mark("“"), *tokens[:-1], _tight(tokens[-1]), _mark("”")]
+    return [*quoted, *speaker, _mark("。")] if random.random() < 0.6 else [*speaker, _mark("："), *quoted]
 
 
 def _nest(run: list[tuple[Sentence, list[Token]]], random: Random) -> list[tuple[Sentence, list[Token]]]:
@@ -108,7 +150,7 @@ def _nest(run: list[tuple[Sentence, list[Token]]], random: Random) -> list[tuple
         forms = [token.form for token in tokens]
         opening = forms.index("「") + 1 if "「" in forms else 0
         closing = next((i for i in range(opening, len(forms) - 1) if forms[i : i + 2] == ["」", "と"]), 0)
-        if opening and closing and random.random() < 2 * _NESTED:
+        if opening and closing and random.random() < _NESTED:
             inner = nested.pop()[1] if nested and random.random() < 0.5 else []
             stop = [_mark("。")] * (random.random() < 0.5)
             tokens = [*tokens[:opening], *inner, *tokens[opening:closing], *stop, *tokens[closing:]]

@@ -56,7 +56,10 @@ class _Block:
             yield Clue(sentences, self.varieties, self.sums[0])
             return
         for sentence, span, total in zip(sentences, self.spans(), self.sums, strict=True):
-            yield Clue([sentence], self.varieties, total / len(span) ** 0.5, len(span))
+            if any(self.pieces[index].shown[0].isalpha() for index in span):
+                yield Clue([sentence], self.varieties, total / len(span) ** 0.5, len(span))
+            else:  # digits and emoji belong to no language, whichever treebank happens to have most
+                yield Clue([sentence], self.varieties, np.zeros_like(total))
 
 
 def split_sentences(
