@@ -19,10 +19,10 @@ from filelock import FileLock
 from loraparse import Pipeline
 from loraparse.corpus.treebank import Treebank
 from loraparse.evaluation import evaluate
-from loraparse.experiments.tables import Table
 from loraparse.models.folder import ModelFolder
 from loraparse.models.summary import SCORES
 from loraparse.scoring.metrics import figures
+from loraparse.views.tables import Table
 
 BINS = 10
 PEER = "UDPipe 2"

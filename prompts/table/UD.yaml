@@ -9,3 +9,6 @@ prompt: |
   Words ({count}):
   {rows}
   Answer:
+# The names of the optional columns, which the prompt gives after "relation".
+LEMMA: lemma
+FEATS: features

@@ -73,7 +73,7 @@ def count_words(sentences: Sequence[Any]) -> int:
 
 
 def print_table(corner: str, rows: dict[str, dict[str, Any]]) -> None:
-    from loraparse.experiments.tables import Table
+    from loraparse.views.tables import Table
 
     def shown(value: Any) -> str:
         return value if isinstance(value, str) else f"{value:,.{0 if value >= 100 else 2 if value < 10 else 1}f}"

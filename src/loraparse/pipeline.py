@@ -1,5 +1,6 @@
 """The pipeline: text in, documents out."""
 
+import gc
 import logging
 import pickle
 from collections.abc import Iterable, Iterator
@@ -65,6 +66,8 @@ class Pipeline:
     ud: TreeStage | None = None
     batch_characters: int = 20_000
     """How much text `parse_many` gathers before it runs the model."""
+    quiet: bool = False
+    """Whether warnings stand only on the documents, and are not logged."""
     _told: set[str] = field(default_factory=set, init=False, repr=False)
 
     @classmethod
@@ -90,6 +93,13 @@ class Pipeline:
     def languages(self) -> list[str]:
         """The languages that any stage knows."""
         return sorted({name for stage in (self.ls, self.wx, self.ud) if stage for name in stage.languages})
+
+    def close(self) -> None:
+        """Drop the stages and stop any engine's own processes, so that their memory is free at once."""
+        for stage in (self.ls, self.wx, self.ud):
+            getattr(stage, "close", lambda: None)()
+        self.ls = self.wx = self.ud = None
+        gc.collect()
 
     def parse(
         self,
@@ -177,7 +187,7 @@ class Pipeline:
         """The document gets them all, and the log gets each once."""
         document.warnings = warnings + [_DIVIDED] * any(sentence.divided for sentence in document.sentences)
         for message in document.warnings:
-            if message not in self._told:
+            if message not in self._told and not self.quiet:
                 self._told.add(message)
                 logger.warning(message)
 

@@ -1,5 +1,6 @@
 """Finding and reading recipes, for language models and baselines alike."""
 
+import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -41,6 +42,14 @@ class _RecipeLoader(yaml.SafeLoader):
 def _keep_as_text(node: yaml.Node) -> None:
     if node.tag.removeprefix(_TAG) in ("bool", "int", "float", "timestamp"):
         node.tag = _TAG + "str"
+
+
+def read_value(key: str, text: str) -> Any:
+    """A setting's value, as a recipe would have it after that key."""
+    try:
+        return yaml.load(f"{json.dumps(key)}: {text}", _RecipeLoader)[key]
+    except yaml.YAMLError:
+        raise LoraparseError(f"The value {text!r} for {key} is not valid YAML.") from None
 
 
 def merge_settings(parent: Mapping[str, Any], child: Mapping[str, Any]) -> dict[str, Any]:

@@ -105,14 +105,20 @@ WEIGHTS = "adapter_model.safetensors"
 
 
 def test_cat_is_the_exact_weighted_sum(cli, model, tmp_path):
-    assert cli("merge", model, "-o", tmp_path / "new", "--task", "WX+UD", "--weight", 2, "--weight", -1).status == 0
+    assert (
+        cli("merge", model, "-o", tmp_path / "new", "--task", "WX+UD", "--weight", 2, "--weight", -1, "--force").status
+        == 0
+    )
     assert set(ModelFolder.open(tmp_path / "new").adapters) == {"LS", "WX+UD"}
     torch.testing.assert_close(update(tmp_path / "new/WX+UD"), 2 * update(model / "WX") - update(model / "UD"))
 
 
 @pytest.mark.parametrize("method", ["svd", "ties", "dare"])
 def test_the_other_methods_follow_their_definitions(cli, model, tmp_path, method):
-    assert cli("merge", model, "-o", tmp_path / "new", "--method", method, "--rank", 5, "--density", 1).status == 0
+    assert (
+        cli("merge", model, "-o", tmp_path / "new", "--method", method, "--rank", 5, "--density", 1, "--force").status
+        == 0
+    )
     updates = torch.stack([update(model / name) for name in ("LS", "WX", "UD")])
     agreeing = updates.sign() == updates.sum(0).sign()
     u, s, v = torch.linalg.svd((updates * agreeing).sum(0) / agreeing.sum(0) if method == "ties" else updates.sum(0))
@@ -121,7 +127,7 @@ def test_the_other_methods_follow_their_definitions(cli, model, tmp_path, method
 
 @pytest.mark.parametrize("style", ["llama", "gemma"])
 def test_a_folded_model_parses_as_its_adapter_did_and_can_be_moved(cli, random_model, tmp_path, style):
-    assert cli("merge", random_model(style), "-o", tmp_path / "one").status == 0
+    assert cli("merge", random_model(style), "-o", tmp_path / "one", "--force").status == 0
     assert cli("merge", tmp_path / "one", "-o", tmp_path / "folded", "--fold").status == 0
     (tmp_path / "folded").rename(tmp_path / "moved")
     one, moved = (Pipeline.load(tmp_path / name, engine="transformers", dtype="float32") for name in ("one", "moved"))

@@ -46,7 +46,9 @@ def test_separate_runs_add_up_to_one_model(base, tmp_path, format_name, mixes):
     for mix in mixes:
         train(tiny_recipe(base("gemma"), format_name, max_steps=1, checkpoint_activations=True), tmp_path, [mix])
     assert list(ModelFolder.open(tmp_path).adapters) == mixes
-    assert sorted(path.name for path in tmp_path.glob("[!.]*")) == sorted([*mixes, "loraparse.json"])
+    assert sorted(path.name for path in tmp_path.glob("[!.]*")) == sorted(
+        [*mixes, "loraparse.json", "README.md", "logs"]
+    )
     assert_guarantees(Pipeline.load(tmp_path, engine="transformers").parse("It rains."), "It rains.")
 
 

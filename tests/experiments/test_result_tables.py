@@ -6,9 +6,9 @@ from scipy import stats
 from loraparse.experiments.mix_grid import Cell
 from loraparse.experiments.mix_report import MixReport
 from loraparse.experiments.results import Result
-from loraparse.experiments.tables import Table, write_csv
 from loraparse.scoring.metrics import Count
 from loraparse.training.recipe import MixGrid
+from loraparse.views.tables import Table, write_csv
 
 
 def test_groups_pool_words_and_mixes_are_tested_against_the_single_task():

@@ -10,6 +10,7 @@ from loraparse.schema import Schema
 
 TaskName = Literal["LS", "WX", "W", "UD"]
 FormatName = Literal["table", "onepass", "heads"]
+OptionalColumn = Literal["LEMMA", "FEATS"]
 
 SHARED = "*"
 """The scope of a label table that all languages use."""
@@ -51,6 +52,8 @@ class TaskSpec(Schema):
     """For each field (`xpos`), and each language or `SHARED`, the labels that may be given."""
     tokens: dict[str, dict[str, list[int]]] = {}
     """In `onepass`, the token that stands for each of those labels."""
+    columns: list[OptionalColumn] = []
+    """In `table`, what UD writes after the paper's columns."""
     treebanks: dict[str, str] = {}
     """In `heads`, the treebanks whose conventions it tells apart, with their languages."""
     defaults: dict[str, str] = {}

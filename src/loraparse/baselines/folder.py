@@ -12,6 +12,7 @@ from loraparse.corpus.annotation import RELATIONS, UPOS
 from loraparse.models.manifest import BaseModelRef, Description, StageFacts, TrainingData
 from loraparse.models.saved import read_saved
 from loraparse.schema import Schema
+from loraparse.scoring.metrics import METRICS
 
 FORMAT_VERSION = 2
 MANIFEST = "baseline.json"
@@ -76,5 +77,6 @@ def describe(folder: Path) -> Description:
     columns = ["UPOS", "HEAD", "DEPREL"][recipe.tags == "gold" :]
     whole = base is not None and not recipe.encoder.rank
     name = f"{recipe.network} baseline"
-    stages = {"UD": StageFacts(manifest.languages, manifest.data)}
+    scores = {metric: figure for metric, figure in manifest.dev.items() if metric in METRICS}
+    stages = {"UD": StageFacts(manifest.languages, manifest.data, dev=scores)}
     return Description(name, base, columns, stages, files, replaces_base=whole, reads_gold_tags=recipe.tags == "gold")

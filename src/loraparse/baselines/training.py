@@ -21,6 +21,7 @@ from loraparse.baselines.folder import (
     BaselineManifest,
     Inventory,
     Role,
+    describe,
     weights_file,
 )
 from loraparse.baselines.networks.bilstm import count_vocabulary
@@ -30,6 +31,7 @@ from loraparse.baselines.parser import Parser, tag
 from loraparse.baselines.recipe import BaselineGrid, BaselineRecipe
 from loraparse.corpus.document import Sentence
 from loraparse.errors import LoraparseError
+from loraparse.models.card import write_card
 from loraparse.models.hub import pin
 from loraparse.models.manifest import BaseModelRef
 from loraparse.networks.devices import pick_device
@@ -78,6 +80,7 @@ def train(
     tables = {role: network.tables for role, network in networks.items()}
     manifest = BaselineManifest(recipe=recipe, languages=languages, data=corpus.sources, networks=tables, dev=figures)
     _save(manifest, networks, output, overwrite)
+    write_card(output, describe(output))
     return manifest
 
 

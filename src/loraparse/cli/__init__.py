@@ -24,6 +24,7 @@ for command in (
     train.prompts,
     train.train,
     train.download,
+    train.publish,
     merge.merge,
     experiment.experiment,
 ):

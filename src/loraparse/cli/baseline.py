@@ -16,7 +16,7 @@ from loraparse.cli import options
 from loraparse.corpus.download import find_treebank
 from loraparse.corpus.treebank import Split
 from loraparse.errors import LoraparseError
-from loraparse.experiments.tables import Table
+from loraparse.views.tables import Table
 
 app = typer.Typer(no_args_is_help=True, help="Parsers that work by sequence labeling, to compare with.")
 

@@ -11,9 +11,9 @@ from loraparse.corpus.download import find_treebank
 from loraparse.corpus.treebank import Split
 from loraparse.experiments.comparison import Footprint, footprint, measure
 from loraparse.experiments.results import short_names
-from loraparse.experiments.tables import Table
 from loraparse.pipeline import Pipeline
 from loraparse.scoring.metrics import TREE_METRICS
+from loraparse.views.tables import Table
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ def compare(
             "data": [source.model_dump() for source in description.data],
             "treebanks": {name: measure(pipeline, sentences) for name, sentences in gold.items()},
         }
-        del pipeline  # before the next one is loaded
+        pipeline.close()  # before the next one is loaded
     if as_json:
         print(json.dumps(results))
         return

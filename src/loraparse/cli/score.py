@@ -89,7 +89,7 @@ def evaluate(
             )
         counts, systems[name] = _run(pipeline, gold, mode, saved if first else {}, keep=bool(report or against))
         rows |= summarize(counts) if first else {f"pooled, {name}": summarize(counts)["pooled"]}
-        del pipeline  # so that the second model has the device's memory
+        pipeline.close()  # so that the second model has the device's memory
     title = f"F1 {evaluation.MODES[mode]} (--mode {mode})"
     if as_json:
         logger.info(title)

@@ -1,4 +1,4 @@
-"""`loraparse train`, `prompts` and `download`."""
+"""`loraparse train`, `prompts`, `download` and `publish`."""
 
 import json
 from pathlib import Path
@@ -11,8 +11,10 @@ from loraparse.cli import options
 from loraparse.cli.terminal import printable
 from loraparse.corpus.download import DEFAULT_RELEASE, download_treebank
 from loraparse.errors import LoraparseError, NotAtHandError
+from loraparse.kinds import describe
+from loraparse.models.folder import locate
 from loraparse.training.plan import make_plan
-from loraparse.training.recipe import Recipe, load_recipe, override, parse_mix
+from loraparse.training.recipe import Recipe, assign, load_recipe, override, parse_mix
 
 
 def train(
@@ -31,6 +33,10 @@ def train(
     ] = None,
     max_steps: options.MaxSteps = None,
     seed: Annotated[int | None, Option(min=0, help="In place of the recipe's.")] = None,
+    assignments: Annotated[
+        list[str] | None,
+        Option("--set", help="Any of the recipe's keys, as in rank=16 or limits.sentence_words=80. Repeatable."),
+    ] = None,
     output: Annotated[Path | None, Option(help="The model folder to add to. [default: runs/RECIPE]")] = None,
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace a finished adapter, or a different unfinished run.")
@@ -50,6 +56,7 @@ def train(
         max_steps=max_steps,
         seed=seed,
     )
+    recipe = assign(recipe, assignments or [])
     mixes = [parse_mix(mix) for mix in tasks or recipe.adapters]
     output = output or Path("runs", Path(recipe_name).stem)
     if dry_run:
@@ -113,3 +120,14 @@ def download(
         raise LoraparseError("Name a treebank, such as UD_English-EWT, or a --recipe that lists some.")
     for name, usual in wanted:
         print(download_treebank(name, release or usual))
+
+
+def publish(
+    model: Annotated[str, Argument(help="A model's folder.")],
+    repository: Annotated[str, Argument(help="Its name on the Hugging Face Hub, such as me/wolof-parser.")],
+    public: Annotated[bool, Option("--public", help="Let anyone read a new repository.")] = False,
+) -> None:
+    """Upload a model with its card to the Hugging Face Hub. Checkpoints and logs stay here."""
+    from loraparse.models import card
+
+    print(card.publish(locate(model), describe(model), repository, public=public))

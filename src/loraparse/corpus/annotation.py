@@ -1,6 +1,7 @@
 """What Universal Dependencies allows in a tree, and checks of a file's sentences against that."""
 
 import re
+from functools import lru_cache
 
 from loraparse.corpus.document import Sentence
 from loraparse.corpus.trees import find_fault
@@ -16,6 +17,7 @@ RELATIONS = (
     "dep", "det", "discourse", "dislocated", "expl", "fixed", "flat", "goeswith", "iobj", "list", "mark", "nmod",
     "nsubj", "nummod", "obj", "obl", "orphan", "parataxis", "punct", "reparandum", "root", "vocative", "xcomp",
 )  # fmt: skip
+_FEATURE = re.compile(r"[A-Z][A-Za-z0-9]*(\[[a-z0-9]+\])?=[A-Z0-9][A-Za-z0-9]*(,[A-Z0-9][A-Za-z0-9]*)*")
 _RELATION = re.compile(rf"({'|'.join(RELATIONS)})(:[a-z]+)?")
 
 
@@ -53,3 +55,10 @@ def check_xpos(sentence: Sentence, source: str) -> None:
     for word in sentence.words:
         if word.xpos and word.xpos.split() != [word.xpos]:
             raise ConlluError(source, word.line, f"XPOS is {word.xpos!r}, but CoNLL-U allows no white space there.")
+
+
+@lru_cache(maxsize=1 << 14)
+def split_features(feats: str | None) -> tuple[str, ...]:
+    """The features that valid CoNLL-U can hold, with their values in order."""
+    found = (feature.partition("=") for feature in (feats or "").split("|") if _FEATURE.fullmatch(feature))
+    return tuple(f"{name}={','.join(sorted(set(values.split(',')), key=str.lower))}" for name, _, values in found)

@@ -1,7 +1,7 @@
 """One base model that switches between adapters, and computes only the logits that are asked for."""
 
 import inspect
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -16,17 +16,29 @@ from loraparse.networks.switching import Switch
 
 
 class Network:
-    def __init__(
-        self, base: Path, adapters: Mapping[str, Path], device: torch.device, dtype: torch.dtype, merge: bool | None
-    ) -> None:
-        self.device = device
-        self.model = load_base(base, dtype).eval()
+    def __init__(self, model: Any, switch: Callable[[str | None], None] = lambda _: None) -> None:
+        self.model, self.device, self.switch = model, model.device, switch
         self.config = self.model.config
         self._head = self.model.get_output_embeddings()
         self._cache_argument = (
             "cache" if "cache" in inspect.signature(self.model.base_model.forward).parameters else "past_key_values"
         )
-        self.switch = Switch(self.model, adapters, device, merge).to
+
+    @classmethod
+    def load(
+        cls, base: Path, adapters: Mapping[str, Path], device: torch.device, dtype: torch.dtype, merge: bool | None
+    ) -> "Network":
+        model = load_base(base, dtype)
+        return cls(model, Switch(model, adapters, device, merge).to)
+
+    @property
+    def cache_bytes(self) -> int:
+        """What decoding keeps for each token."""
+        config = self.config.get_text_config()
+        heads = config.num_attention_heads
+        width = getattr(config, "head_dim", None) or config.hidden_size // heads
+        values = 2 * config.num_hidden_layers * (getattr(config, "num_key_value_heads", None) or heads) * width
+        return int(values * self._head.weight.element_size())
 
     @contextmanager
     def attention(self, name: str) -> Iterator[None]:

@@ -90,8 +90,8 @@ class Engine(Protocol):
     def score(self, adapter: str | None, queries: Sequence[Query]) -> list[list[Scores]]:
         """The scores for each probe of each query."""
 
-    def decode(self, adapter: str | None, decoders: Sequence[Decoder[T]]) -> list[T]:
-        """Run each decoder to its end, and return what they return."""
+    def decode(self, adapter: str | None, decoders: Sequence[Decoder[T]], answers: Sequence[int] = ()) -> list[T]:
+        """Run each decoder to its end, and return what they return. `answers` are the lengths to expect, in tokens."""
 
 
 class HeadsEngine(Protocol):

@@ -2,8 +2,9 @@
 
 import threading
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -13,14 +14,25 @@ from loraparse.engines.decoding import decode_batch
 from loraparse.engines.network import Network
 from loraparse.engines.protocol import Decoder, EngineOptions, Query, Scores, T, Usage
 from loraparse.engines.rows import Row
-from loraparse.networks.devices import pick_device, pick_dtype
+from loraparse.networks.devices import free_memory, halving, pick_device, pick_dtype
+
+_CACHE_SHARE = 0.4  # of free memory. The cache grows in steps, and the first pass over the prompts needs room too.
 
 
 class TransformersEngine:
     def __init__(self, base: Path, adapters: Mapping[str, Path], options: EngineOptions) -> None:
         device = pick_device(options.device)
-        dtype = pick_dtype(device, options.dtype)
-        self.network = Network(base, adapters, device, dtype, options.merge)
+        self._start(Network.load(base, adapters, device, pick_dtype(device, options.dtype), options.merge), options)
+
+    @classmethod
+    def around(cls, model: Any) -> "TransformersEngine":
+        """An engine for a causal model that is already on its device, with its adapter active."""
+        engine = cls.__new__(cls)
+        engine._start(Network(model), EngineOptions(batch_tokens=2048))
+        return engine
+
+    def _start(self, network: Network, options: EngineOptions) -> None:
+        self.network, device, dtype = network, network.device, network.model.dtype
         self.usage, self.on_gpu = Usage(), device.type == "cuda"
         self._batch_tokens = options.batch_tokens or (16384 if self.on_gpu else 1024)
         # On a CPU, a larger pass only outgrows the cache. Decoding, with its few tokens a row, still wants many rows.
@@ -34,7 +46,8 @@ class TransformersEngine:
         with self._lock:
             self.network.switch(adapter)
             for batch in by_length([len(query.ids) for query in queries], self._pass_tokens, trim=True):
-                results.update(zip(batch, self._score_batch([queries[index] for index in batch]), strict=True))
+                parts = halving(self._score_batch, [queries[index] for index in batch])
+                results.update(zip(batch, chain.from_iterable(parts), strict=True))
         return [results[index] for index in range(len(queries))]
 
     def _score_batch(self, queries: list[Query]) -> list[list[Scores]]:
@@ -58,11 +71,19 @@ class TransformersEngine:
         return results
 
     @torch.no_grad()
-    def decode(self, adapter: str | None, decoders: Sequence[Decoder[T]]) -> list[T]:
+    def decode(self, adapter: str | None, decoders: Sequence[Decoder[T]], answers: Sequence[int] = ()) -> list[T]:
         rows = [Row(decoder) for decoder in decoders]
-        waiting = [row for row in rows if not row.finished]
+        # Without a forecast, an answer is taken to be twice as long as its prompt.
+        totals = [len(row.ids) + (answers[index] if answers else 2 * len(row.ids)) for index, row in enumerate(rows)]
         with self._lock:
             self.network.switch(adapter)
-            for batch in by_length([len(row.ids) for row in waiting], 4 * self._batch_tokens):
-                decode_batch(self.network, [waiting[index] for index in batch], self.usage)
+            fitting = int(_CACHE_SHARE * free_memory(self.network.device)) // self.network.cache_bytes
+            for batch in by_length(totals, min(10 * self._batch_tokens, fitting)):
+                halving(self._decode_batch, [rows[index] for index in batch])
         return [cast(T, row.result) for row in rows]
+
+    def _decode_batch(self, rows: list[Row[T]]) -> None:
+        """After memory has run out, rows go on from what they have written, with a new cache."""
+        for row in rows:
+            row.fed = 0
+        decode_batch(self.network, [row for row in rows if not row.finished], self.usage)

@@ -54,6 +54,9 @@ class VllmEngine:
         self.violations = 0
         """How often a free answer broke the constraints."""
 
+    def close(self) -> None:
+        self._llm.llm_engine.engine_core.shutdown()
+
     def _run(self, adapter: str | None, requests: Sequence[tuple[Sequence[int], dict[str, Any]]]) -> list[Any]:
         from vllm import SamplingParams
 
@@ -113,7 +116,7 @@ class VllmEngine:
             _fill(row, columns, found)
         return scores
 
-    def decode(self, adapter: str | None, decoders: Sequence[Decoder[T]]) -> list[T]:
+    def decode(self, adapter: str | None, decoders: Sequence[Decoder[T]], answers: Sequence[int] = ()) -> list[T]:
         rows = [Row(decoder) for decoder in decoders]
         # An answer is rarely longer than four times its prompt, and a longer one just takes another try.
         ends = {row: 5 * len(row.ids) for row in rows}

@@ -1,6 +1,7 @@
 """Starting vLLM with every adapter loaded, its logs off standard output, and its sockets on loopback."""
 
 import json
+import math
 import os
 import sys
 from collections.abc import Iterator, Mapping
@@ -19,6 +20,8 @@ MOST_NAMED = 128
 
 _RANKS = (1, 8, 16, 32, 64, 128, 256, 320, 512)  # the only upper bounds that vLLM takes
 _CONTEXT = 8192
+_LOGIT_COPIES = 2  # the logits, and their log-softmax
+_CUDA_CONTEXT = 600_000_000
 _ENVIRONMENT = {
     "VLLM_LOGGING_STREAM": "ext://sys.stderr",
     "VLLM_LOGGING_LEVEL": "ERROR",
@@ -66,11 +69,32 @@ def _lora_settings(adapters: list[Path]) -> dict[str, Any]:
     }
 
 
+def plan_memory(total: int, weights: int, vocabulary: int, batch_tokens: int | None) -> tuple[float, int]:
+    """The share of a GPU that vLLM may take, and the tokens in a batch. Sizes are one GPU's, in bytes.
+
+    Prompt log-probabilities need a whole vocabulary's logits for each token of a batch. vLLM does not count those, so
+    they get room outside its share, but at most a quarter of what the weights leave.
+    """
+    each = _LOGIT_COPIES * 4 * vocabulary
+    tokens = batch_tokens or max(256, min(4096, (total - weights) // 4 // each // 256 * 256))
+    return max(0.1, min(0.92, round(1 - (tokens * each + _CUDA_CONTEXT) / total, 2))), tokens
+
+
+def _weight_bytes(base: Path, dtype: str) -> int:
+    count = 0
+    for path in base.glob("model*.safetensors"):
+        with safe_open(path, framework="numpy") as weights:
+            count += sum(math.prod(weights.get_slice(name).get_shape()) for name in weights.keys())  # noqa: SIM118
+    return count * (4 if dtype == "float32" else 2)
+
+
 def launch(base: Path, adapters: Mapping[str, Path], options: EngineOptions) -> tuple[Any, int, bool]:
     """vLLM's `LLM`, the longest sequence that it takes, and whether it is on a GPU."""
     for name, value in _ENVIRONMENT.items():
         os.environ.setdefault(name, value)
-    context = min(_CONTEXT, json.loads((base / "config.json").read_bytes()).get("max_position_embeddings", _CONTEXT))
+    config = json.loads((base / "config.json").read_bytes())
+    config = config.get("text_config", config)
+    context = min(_CONTEXT, config.get("max_position_embeddings", _CONTEXT))
     lora = _lora_settings(list(adapters.values())) if adapters else {}
     with _stdout_to_stderr():
         from vllm import LLM
@@ -84,6 +108,11 @@ def launch(base: Path, adapters: Mapping[str, Path], options: EngineOptions) -> 
             dtype = "bfloat16" if current_platform.has_device_capability(80) else "float32"
         else:
             dtype = str(pick_dtype(pick_device("cpu"), options.dtype)).removeprefix("torch.")
+        share, tokens = 0.8, options.batch_tokens or 4096
+        if on_gpu:
+            total, weights = current_platform.get_device_total_memory(), _weight_bytes(base, dtype)
+            vocabulary = config.get("vocab_size", 262_144)
+            share, tokens = plan_memory(total, weights // options.tensor_parallel, vocabulary, options.batch_tokens)
         try:
             llm = LLM(
                 str(base),
@@ -93,9 +122,9 @@ def launch(base: Path, adapters: Mapping[str, Path], options: EngineOptions) -> 
                 load_format="safetensors",
                 max_model_len=context,
                 max_logprobs=MOST_NAMED,
-                # Prompt log-probabilities need a whole vocabulary's logits for each token of a batch.
-                max_num_batched_tokens=options.batch_tokens or 4096,
-                gpu_memory_utilization=0.8,
+                max_num_batched_tokens=tokens,
+                gpu_memory_utilization=share,
+                hf_overrides={"head_dtype": "float32"},  # bfloat16 logits would tie labels that are close
                 tensor_parallel_size=options.tensor_parallel,
                 enforce_eager=not on_gpu,
                 use_tqdm_on_load=False,

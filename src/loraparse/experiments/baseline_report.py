@@ -10,9 +10,9 @@ from typing import NamedTuple
 from loraparse.baselines.recipe import BaselineGrid, Tags
 from loraparse.experiments.baseline_grid import Cell
 from loraparse.experiments.results import Result
-from loraparse.experiments.tables import CsvRow, Table, deviation, escape, marked, spread
 from loraparse.scoring.metrics import Count, pool
 from loraparse.scoring.significance import Difference, paired_bootstrap, paired_t_test
+from loraparse.views.tables import CsvRow, Table, deviation, escape, marked, spread
 
 
 class System(NamedTuple):

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from loraparse.corpus.files import write_whole
 from loraparse.experiments.baseline_report import BaselineReport, System
-from loraparse.experiments.tables import deviation
+from loraparse.views.tables import deviation
 
 _MARKERS = "osD^v<>Pp"
 

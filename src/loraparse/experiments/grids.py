@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol
 
-from loraparse.experiments.tables import CsvRow
+from loraparse.views.tables import CsvRow
 
 Step = Literal["all", "train", "score", "tables"]
 

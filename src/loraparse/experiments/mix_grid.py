@@ -9,14 +9,14 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from loraparse.analysis.spec import FormatName
+from loraparse.corpus.annotation import COLUMNS
 from loraparse.corpus.download import find_treebank
 from loraparse.corpus.treebank import Treebank
 from loraparse.errors import LoraparseError, NotAtHandError
 from loraparse.evaluation import evaluate
 from loraparse.experiments.grids import Report, Request
 from loraparse.experiments.results import Result, Slot, digests, select, short_names
-from loraparse.formats.registry import FORMATS
+from loraparse.formats.registry import columns
 from loraparse.models.folder import existing_tasks
 from loraparse.pipeline import Pipeline
 from loraparse.scoring.metrics import metrics_of
@@ -36,9 +36,9 @@ class Cell(NamedTuple):
         return f"{self.mix}.{self.seed}"
 
 
-def mix_metrics(mix: str, format_name: FormatName = "heads") -> list[str]:
-    """Those of the mix's tasks in a format. By default, all that it can have in any."""
-    return [metric for task in tasks_of(mix) for metric in metrics_of(task, FORMATS[format_name].tasks[task].columns)]
+def mix_metrics(mix: str) -> list[str]:
+    """All that its tasks can have."""
+    return [metric for task in tasks_of(mix) for metric in metrics_of(task, () if task == "W" else COLUMNS)]
 
 
 @dataclass(frozen=True)
@@ -143,9 +143,13 @@ class MixExperiment:
                 pipeline = pipeline or Pipeline.load(self._model(cell), engine=engine, device=device)
                 gold = treebank.sentences("test", self.tested[name].language)[: self.limit]
                 counts = evaluate(pipeline, gold, "stages")[0]
-                slot.write(
-                    Result(counts={m: counts[m] for m in mix_metrics(cell.mix, self.recipe.format) if m in counts})
-                )
+                slot.write(Result(counts={name: counts[name] for name in self._metrics(cell) if name in counts}))
+        if pipeline:
+            pipeline.close()
+
+    def _metrics(self, cell: Cell) -> list[str]:
+        tasks = existing_tasks(self._model(cell))
+        return [metric for task in tasks_of(cell.mix) for metric in metrics_of(task, columns(task, tasks[task].spec))]
 
     def _pending(self, only: Sequence[str]) -> list[Cell]:
         finished = self.status()

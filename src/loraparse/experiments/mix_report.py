@@ -7,10 +7,10 @@ from statistics import fmean
 
 from loraparse.experiments.mix_grid import Cell, mix_metrics
 from loraparse.experiments.results import Result
-from loraparse.experiments.tables import CsvRow, Table, deviation, escape, marked, spread
 from loraparse.scoring.metrics import METRICS, pool
 from loraparse.scoring.significance import welch_test
 from loraparse.training.recipe import MixGrid
+from loraparse.views.tables import CsvRow, Table, deviation, escape, marked, spread
 
 POOLED = "All treebanks"
 

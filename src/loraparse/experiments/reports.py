@@ -6,7 +6,7 @@ from filelock import FileLock
 
 from loraparse.corpus.files import write_whole
 from loraparse.experiments.grids import Experiment
-from loraparse.experiments.tables import write_csv
+from loraparse.views.tables import write_csv
 
 logger = logging.getLogger(__name__)
 

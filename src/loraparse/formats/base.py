@@ -16,13 +16,14 @@ IGNORE = -100
 
 
 class Task(ABC, Generic[Item, Answer]):
-    columns: ClassVar[tuple[str, ...]] = ()
+    columns: tuple[str, ...] = ()
     """The CoNLL-U columns that its answers fill."""
     cross_lingual: ClassVar[bool] = False
     """Whether it can be asked about a language that it was not trained on."""
 
     def __init__(self, spec: TaskSpec, tokenizer: Tokenizer, tables: Tables) -> None:
         self.spec = spec
+        self.columns += tuple(spec.columns)
         self.tokenizer = tokenizer
         self.tables = tables
 

@@ -1,15 +1,15 @@
 """The table of formats, and the making of a new task's specification."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import yaml
 
 from loraparse.analysis.sizes import Tokenizer
-from loraparse.analysis.spec import SHARED, FormatName, Limits, TaskName, TaskSpec
+from loraparse.analysis.spec import SHARED, FormatName, Limits, OptionalColumn, TaskName, TaskSpec
 from loraparse.analysis.tables import Tables
 from loraparse.analysis.vocabulary import Vocabulary
 from loraparse.bundled import PROMPTS
@@ -52,7 +52,7 @@ def make_task(name: TaskName, spec: TaskSpec, tokenizer: Tokenizer, tables: Tabl
 
 def columns(name: TaskName, spec: TaskSpec) -> list[str]:
     """The CoNLL-U columns that a task fills."""
-    return list(FORMATS[spec.format].tasks[name].columns)
+    return [*FORMATS[spec.format].tasks[name].columns, *spec.columns]
 
 
 def in_tables(format_name: FormatName, label: Label) -> bool:
@@ -68,6 +68,7 @@ def new_spec(
     treebanks: Mapping[str, str],
     seen_labels: Iterable[Label],
     parent: TaskSpec | None = None,
+    optional: Sequence[OptionalColumn] = (),
 ) -> TaskSpec:
     """A task's specification, for treebanks given with their languages, and the labels that they use.
 
@@ -78,10 +79,13 @@ def new_spec(
     if parent is None:
         wording = yaml.safe_load((PROMPTS / format_name / f"{name}.yaml").read_bytes()) if prompted else {}
         parent = TaskSpec(format=format_name, wording=wording, limits=limits, languages=languages, labels={})
+        if optional and (format_name, name) == ("table", "UD"):
+            parent = _with_columns(parent, optional)
+    unwanted = {column.lower() for column in get_args(OptionalColumn) if prompted and column not in parent.columns}
     fixed = FORMATS[format_name].tasks[name].fixed_labels(languages, parent.limits)
     labels: dict[str, dict[str, list[str]]] = {}
     for field, scope, label in dict.fromkeys(chain(_labels_of(parent), fixed, seen_labels)):
-        if not in_tables(format_name, (field, scope, label)):
+        if field not in unwanted and not in_tables(format_name, (field, scope, label)):
             labels.setdefault(field, {}).setdefault(scope, []).append(label)
     changes: dict[str, Any] = {"languages": list(dict.fromkeys([*parent.languages, *languages])), "labels": labels}
     changes["text_rules"] = text.VERSION
@@ -92,6 +96,14 @@ def new_spec(
         firsts = {language: treebank for treebank, language in reversed(list(treebanks.items()))}
         changes |= {"treebanks": {**parent.treebanks, **treebanks}, "defaults": parent.defaults | firsts}
     return parent.model_copy(update=changes)
+
+
+def _with_columns(spec: TaskSpec, optional: Sequence[OptionalColumn]) -> TaskSpec:
+    """The prompt names them after the relation."""
+    columns = [column for column in get_args(OptionalColumn) if column in optional]
+    named = "".join(f", {spec.wording[column]}" for column in columns)
+    prompt = spec.wording["prompt"].replace("relation.", f"relation{named}.", 1)
+    return spec.model_copy(update={"columns": columns, "wording": {"prompt": prompt}})
 
 
 def _labels_of(spec: TaskSpec) -> Iterable[Label]:

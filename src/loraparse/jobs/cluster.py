@@ -79,6 +79,9 @@ class Cluster:
         except ImportError:
             raise LoraparseError("Several workers need Ray. Install the extra: pip install '.[ray]'.") from None
         local = {"address": "local", "include_dashboard": False, "num_cpus": max(self.workers, os.cpu_count() or 1)}
+        local |= (
+            {"num_gpus": 0} if sys.platform == "darwin" else {}
+        )  # workers share an Apple GPU, which Ray counts as one
         place = {"address": self.address} if self.address else local
         try:
             ray.init(**place, log_to_driver=False, logging_level=logging.ERROR)

@@ -88,7 +88,9 @@ def describe(path: Path) -> Description:
     filled = {column for name, entry in tasks.items() for column in columns(name, entry.spec)}
     files = sorted(folder.adapters[main.adapter].glob("*.safetensors")) if main.adapter else []
     ordered = ((name, tasks[name]) for name in get_args(TaskName) if name in tasks)
-    stages = {name: StageFacts(entry.spec.languages, entry.data, entry.spec.treebanks) for name, entry in ordered}
+    stages = {
+        name: StageFacts(entry.spec.languages, entry.data, entry.spec.treebanks, entry.dev) for name, entry in ordered
+    }
     shown = [column for column in COLUMNS if column in filled]
     return Description(main.spec.format, folder.base_model, shown, stages, files, folder.manifest.licence)
 

@@ -10,6 +10,13 @@ _TOKENIZER = ["config.json", "tokenizer*", "special_tokens_map.json", "added_tok
 _WEIGHTS = ["model*.safetensors", "model.safetensors.index.json"]
 
 
+def network_errors() -> tuple[type[Exception], ...]:
+    """The Hub's client lets some of its HTTP library's errors through, such as a proxy's."""
+    from huggingface_hub.errors import HfHubHTTPError
+
+    return OSError, *(kind for kind in HfHubHTTPError.__mro__ if kind.__name__ == "HTTPError")
+
+
 def download(name: str, revision: str | None, patterns: list[str], *, cached_only: bool = False) -> Path:
     """A repository's files that match the patterns, in the Hugging Face cache."""
     from huggingface_hub import errors, snapshot_download
@@ -25,10 +32,11 @@ def download(name: str, revision: str | None, patterns: list[str], *, cached_onl
             f"{name} is neither a folder nor a Hugging Face repository that you can read. Check the name and the "
             "revision; for a private or gated repository, run `hf auth login`."
         ) from None
-    except OSError as error:
+    except network_errors() as error:
+        cause = (str(error).strip() or repr(error)).splitlines()[0]
         raise NotAtHandError(
             f"{name} is not a folder, and could not be downloaded from Hugging Face. Check the name and the network; "
-            f"for a gated model, accept its licence and run `hf auth login`. ({str(error).strip().splitlines()[0]})"
+            f"for a gated model, accept its licence and run `hf auth login`. ({cause})"
         ) from None
 
 

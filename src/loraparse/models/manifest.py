@@ -38,6 +38,7 @@ class StageFacts(NamedTuple):
     data: list[TrainingData]
     treebanks: Mapping[str, str] = {}
     """With their languages, if the model lists them."""
+    dev: Mapping[str, float] = {}
 
 
 class Description(NamedTuple):
@@ -60,6 +61,8 @@ class TaskEntry(Schema):
     spec: TaskSpec
     data: list[TrainingData] = []
     settings: dict[str, Any] = {}
+    dev: dict[str, float] = {}
+    """Its scores on a sample of dev at the end of training."""
     inherited: bool = False
     """Whether it was copied unchanged from the model that this one continues, so that training may replace it."""
 

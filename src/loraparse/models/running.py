@@ -44,10 +44,14 @@ class RunningModel:
         return _receive, self._arguments
 
 
-def load_stages(path: Path, engine: str, options: EngineOptions) -> dict[str, "ModelStage[Any, Any]"]:
-    """W serves as the stage WX in a model that lacks that task."""
+def stage_name(task: str) -> str:
+    """W serves as the stage WX."""
+    return "WX" if task == "W" else task
+
+
+def load_stages(path: Path, engine: str, options: EngineOptions) -> dict[str, "LoadedStage[Any, Any]"]:
     model = RunningModel(path, engine, options)
-    return {"WX" if name == "W" else name: ModelStage(model, name) for name in sorted(model.tasks)}
+    return {stage_name(name): LoadedStage(model, name) for name in sorted(model.tasks)}
 
 
 @lru_cache(maxsize=1)
@@ -56,17 +60,12 @@ def _receive(path: Path, engine: str, options: EngineOptions) -> RunningModel:
 
 
 class ModelStage(Generic[Item, Answer]):
-    def __init__(self, model: RunningModel, name: TaskName) -> None:
-        self._model, self._name = model, name
-        self.task: Task[Item, Answer] = model.tasks[name]
-        self.engine, self.adapter = model.engines[name], model.entries[name].adapter
+    def __init__(self, task: Task[Item, Answer], engine: Any, adapter: str | None) -> None:
+        self.task, self.engine, self.adapter = task, engine, adapter
         self.languages: Sequence[str] = self.task.spec.languages
         self.on_gpu: bool = self.engine.on_gpu
         self.limits = self.task.spec.limits
         self.columns, self.cross_lingual = self.task.columns, self.task.cross_lingual
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return ModelStage, (self._model, self._name)
 
     def __call__(self, items: Iterable[Item]) -> Iterator[Answer]:
         items = iter(items)
@@ -78,3 +77,17 @@ class ModelStage(Generic[Item, Answer]):
 
     def word_costs(self, forms: Sequence[str]) -> list[int]:
         return self.task.tokenizer.word_costs(forms)
+
+
+class LoadedStage(ModelStage[Item, Answer]):
+    """A stage of a model folder, which can be pickled."""
+
+    def __init__(self, model: RunningModel, name: TaskName) -> None:
+        super().__init__(model.tasks[name], model.engines[name], model.entries[name].adapter)
+        self._model, self._name = model, name
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return LoadedStage, (self._model, self._name)
+
+    def close(self) -> None:
+        getattr(self.engine, "close", lambda: None)()

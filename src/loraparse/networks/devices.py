@@ -1,12 +1,17 @@
 """Devices, and the number types and kernels that suit them."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from typing import TypeVar
 
 import psutil
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from loraparse.errors import LoraparseError
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 _SHORT_EXAMPLE = 1024
 _DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16}
@@ -54,6 +59,30 @@ def device_memory(device: torch.device) -> int:
     if device.type == "cuda":
         return torch.cuda.get_device_properties(device).total_memory
     return int(psutil.virtual_memory().total)
+
+
+def free_memory(device: torch.device) -> int:
+    """In bytes, with what torch holds and does not use."""
+    if device.type == "cuda":
+        return (
+            torch.cuda.mem_get_info(device)[0]
+            + torch.cuda.memory_reserved(device)
+            - torch.cuda.memory_allocated(device)
+        )
+    return int(psutil.virtual_memory().available)
+
+
+def halving(run: Callable[[list[_Item]], _Result], batch: list[_Item]) -> list[_Result]:
+    """The result for the batch or, if memory runs out, the results for its parts, in order."""
+    try:
+        return [run(batch)]
+    except torch.OutOfMemoryError:
+        if len(batch) == 1:
+            raise LoraparseError(
+                "The device ran out of memory on a single sentence. Free some, or use a larger one or --device cpu."
+            ) from None
+    # Only here is the traceback gone, and with it the tensors of the failed pass.
+    return halving(run, batch[: len(batch) // 2]) + halving(run, batch[len(batch) // 2 :])
 
 
 def shape_free_attention() -> AbstractContextManager[None]:

@@ -1,25 +1,36 @@
 """Loading a base model, and finding its parts."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import torch
 from safetensors import SafetensorError
 from torch import Tensor, nn
-from transformers import AutoConfig, AutoModel, AutoModelForCausalLM
+from transformers import AutoConfig, AutoModel, AutoModelForCausalLM, BitsAndBytesConfig
 from transformers.utils.logging import get_verbosity, set_tqdm_hook, set_verbosity, set_verbosity_error
 
 from loraparse.errors import LoraparseError
 
 
-def load_base(folder: Path, dtype: torch.dtype | str) -> Any:
-    """A causal language model."""
-    return _load(AutoModelForCausalLM, folder, dtype)
+def placement(device: torch.device, dtype: torch.dtype, *, quantize: bool = False) -> dict[str, Any]:
+    """How to load straight onto a device, perhaps in 4 bits. Otherwise each process has a copy in host memory first."""
+    if not quantize:
+        return {"device_map": {"": device}} if device.type == "cuda" else {}
+    if not find_spec("bitsandbytes"):
+        raise LoraparseError("Training in 4 bits needs bitsandbytes. Install the extra: pip install '.[qlora]'.")
+    options = {"bnb_4bit_quant_type": "nf4", "bnb_4bit_use_double_quant": True, "bnb_4bit_compute_dtype": dtype}
+    return {"device_map": {"": device}, "quantization_config": BitsAndBytesConfig(load_in_4bit=True, **options)}
 
 
-def load_body(folder: Path, dtype: torch.dtype | str, layers: int | None = None) -> Any:
+def load_base(folder: Path, dtype: torch.dtype | str, **placing: Any) -> Any:
+    """A causal language model. `placing` is what `placement` gives."""
+    return _load(AutoModelForCausalLM, folder, dtype, None, placing)
+
+
+def load_body(folder: Path, dtype: torch.dtype | str, layers: int | None = None, **placing: Any) -> Any:
     """An encoder, or a decoder without its output layer, with only its lowest `layers` and no dropout."""
-    model = _load(AutoModel, folder, dtype, layers)
+    model = _load(AutoModel, folder, dtype, layers, placing)
     model = getattr(model, "language_model", model)  # without its vision tower
     if hasattr(model, "pooler"):
         model.pooler = None
@@ -30,7 +41,7 @@ def load_body(folder: Path, dtype: torch.dtype | str, layers: int | None = None)
     return model
 
 
-def _load(kind: Any, folder: Path, dtype: torch.dtype | str, layers: int | None = None) -> Any:
+def _load(kind: Any, folder: Path, dtype: torch.dtype | str, layers: int | None, placing: dict[str, Any]) -> Any:
     previous_hook = set_tqdm_hook(lambda bar, arguments, options: bar(*arguments, **options | {"delay": 5}))
     verbosity = get_verbosity()
     set_verbosity_error()  # it would list the layers that are left out
@@ -45,7 +56,7 @@ def _load(kind: Any, folder: Path, dtype: torch.dtype | str, layers: int | None 
                 text.layer_types = text.layer_types[:layers]
         # SDPA cannot soft-cap attention, and some releases of transformers leave the cap out without a word.
         attention = "eager" if getattr(text, "attn_logit_softcapping", None) else None
-        options = {"use_safetensors": True, "trust_remote_code": False, "output_loading_info": True}
+        options = {"use_safetensors": True, "trust_remote_code": False, "output_loading_info": True, **placing}
         model, report = kind.from_pretrained(
             folder, config=config, dtype=dtype, attn_implementation=attention, **options
         )

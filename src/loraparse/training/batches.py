@@ -12,6 +12,7 @@ import numpy as np
 from datasets import Dataset, Features, List, Value, concatenate_datasets
 from datasets.arrow_writer import ArrowWriter
 
+from loraparse.corpus.document import Document
 from loraparse.engines.batching import by_length
 from loraparse.errors import LoraparseError
 from loraparse.formats.registry import FORMATS
@@ -39,7 +40,7 @@ logger = logging.getLogger(__name__)
 
 
 def write_examples(plan: Plan, folder: Path) -> None:
-    """Write every treebank's examples as Arrow files, which training maps into memory."""
+    """Write every treebank's examples as Arrow files, which training maps into memory, and a sample of its dev."""
     epochs = plan.settings.epochs
     if steps := plan.settings.max_steps:
         # A word takes at least one token, or two in a prompt, so this many passes fill the steps.
@@ -49,16 +50,28 @@ def write_examples(plan: Plan, folder: Path) -> None:
         enough = steps * plan.settings.batches_per_step * plan.settings.batch_tokens / tokens
         epochs = min(epochs, max(1, enough))
     folder.mkdir(parents=True, exist_ok=True)
-    for_each(partial(_write, plan.maker, epochs, folder, plan.sources), plan.sources)
+    for_each(partial(_write, plan.maker, epochs, plan.settings.dev_words, folder, plan.sources), plan.sources)
 
 
-def _write(maker: ExampleMaker, epochs: float, folder: Path, sources: list[Source], source: Source) -> None:
+def _write(
+    maker: ExampleMaker, epochs: float, dev_words: int, folder: Path, sources: list[Source], source: Source
+) -> None:
     parts: dict[Portion, float] = {"train": epochs * source.weight, "dev": 1}
     for part, passes in parts.items():
         with ArrowWriter(features=_FEATURES, path=str(folder / f"{part}-{sources.index(source):04}.arrow")) as writer:
             for _, row in maker.examples(source, part, passes):
                 writer.write(dict.fromkeys(_FEATURES) | row)
             writer.finalize()
+    sample, room = [], dev_words / len(sources)
+    for sentence in source.read("dev", list(maker.specs)) if dev_words else ():
+        sample.append(sentence)
+        if (room := room - len(sentence.words)) <= 0:
+            break
+    if sample:
+        sample[0].comments.insert(0, "# newpar")
+        (folder / f"dev-{sources.index(source):04}.conllu").write_text(
+            Document("", sample).to_conllu(), encoding="utf-8"
+        )
 
 
 @dataclass

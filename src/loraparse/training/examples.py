@@ -122,7 +122,7 @@ class ExampleMaker:
         random = Random(f"{self.seed} {source.treebank.name}")
         for name, task, item, answer, time in self.pairs(source, portion, epochs):
             for row in task.rows(item, answer, random if portion == "train" else None):
-                yield name, row | {"time": time}
+                yield name, {"task": name, **row, "time": time}
 
     def count(self, source: Source, epochs: float) -> Counter[tuple[TaskName, str]]:
         """The number of `examples` and `tokens` for each task, in one pass and scaled to `epochs`."""

@@ -1,26 +1,27 @@
 """Training an adapter and output layers in the `heads` format."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, cast
 
 import torch
-from accelerate.utils import send_to_device
 from torch import Tensor, nn
 
 from loraparse.analysis.spec import Calibration, TaskName, TaskSpec
 from loraparse.analysis.tables import TABLES, Tables
-from loraparse.engines.protocol import Arrays, HeadsEngine
-from loraparse.formats.heads.base import Floats, HeadsTask
+from loraparse.engines.protocol import HeadsEngine
+from loraparse.engines.transformers_heads import TransformersHeadsEngine
+from loraparse.formats.heads.base import HeadsTask
 from loraparse.formats.heads.subwords import Subwords
 from loraparse.formats.registry import make_task
 from loraparse.networks.devices import plain_attention
-from loraparse.networks.heads import Heads, to_arrays, to_tensors
+from loraparse.networks.heads import Heads, to_tensors
 from loraparse.networks.loading import adaptable_layers, count_layers, load_body
 from loraparse.networks.lora import save_adapter
 from loraparse.networks.shapes import Outline
 from loraparse.training.calibration import calibrate
-from loraparse.training.learners import ADAPTER, Run, Scored, adapt
+from loraparse.training.learners import ADAPTER, Run, Scored, adapt, evaluating
 
 _OUTPUT_SPEED = 1.5  # the factors for the learning rate
 _TABLE_SPEED = 8
@@ -40,12 +41,16 @@ class _Trainable(nn.Module):
         # Processes wait for each other's gradients, so every weight takes part, whichever tasks the batch has.
         unused = (weight.flatten()[:1].sum() * 0 for weight in self.parameters() if weight.requires_grad)
         loss = sum(unused) if torch.distributed.is_initialized() or len(batches) < len(self.heads) else 0
-        right = labels = torch.zeros((), dtype=torch.int64, device=next(self.heads.parameters()).device)
-        for task, batch in batches.items():
+        tasks = list(dict.fromkeys(head.partition("-")[0] for head in self.heads))
+        tallies = torch.zeros(len(tasks), 4, device=next(self.heads.parameters()).device)
+        for head, batch in batches.items():
             with plain_attention(batch["ids"]):
-                found = self.heads.task(task).loss(self.adapted.get_base_model(), batch)
-            loss, right, labels = loss + found.total, right + found.right, labels + found.counted
-        return Scored(cast(Tensor, loss), right, labels)
+                total, right, counted = self.heads.task(head).loss(self.adapted.get_base_model(), batch)
+            loss = loss + total
+            tallies[tasks.index(head.partition("-")[0])] += torch.stack(
+                [total.detach(), (batch["last"] > 0).sum(), right, counted]
+            )
+        return Scored(cast(Tensor, loss), tallies)
 
     def state_dict(self, *arguments: Any, **options: Any) -> Any:
         return {name: weight.detach() for name, weight in self.named_parameters() if weight.requires_grad}
@@ -55,16 +60,20 @@ class HeadsLearner:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._tables, self._subwords = Tables.read(run.workspace.path), Subwords(run.base)
-        self._tasks = {name: self._make_task(name, entry.spec) for name, entry in run.planned.tasks.items()}
+        self._tasks = self.tasks
         layers = Outline.read(run.first_weights).layers if run.first_weights else run.settings.layers
-        base = load_body(run.base, run.dtype, layers)
+        base = load_body(run.base, run.dtype, layers, **run.placing)
         counts = {head: own for task in self._tasks.values() for head, own in task.heads().items()}
         self._owners = {head: task for task in self._tasks.values() for head in task.heads()}
         heads = Heads(Outline(count_layers(base), counts), base)
         if run.first_weights:
             heads.inherit(run.first_weights)
         self.model = _Trainable(adapt(base, run, adaptable_layers(base, by_full_name=True)), heads)
-        self.pass_tokens = run.settings.batch_tokens
+
+    @property
+    def tasks(self) -> dict[TaskName, HeadsTask[Any, Any]]:
+        """New ones each time, since a task keeps what it has read of the weights."""
+        return {name: self._make_task(name, entry.spec) for name, entry in self._run.planned.tasks.items()}
 
     def _make_task(self, name: TaskName, spec: TaskSpec) -> HeadsTask[Any, Any]:
         return cast(HeadsTask[Any, Any], make_task(name, spec, self._subwords, self._tables))
@@ -101,17 +110,11 @@ class HeadsLearner:
         spec = self._tasks[name].spec
         task = self._make_task(name, spec.model_copy(update={"calibration": Calibration()}))
         pairs = [task.restore(row) for row in dev if row["task"] == name == "UD"]
-        found = calibrate(task, cast(HeadsEngine, self), pairs)
+        with self.as_engine() as engine:
+            found = calibrate(task, engine, pairs)
         return spec.model_copy(update={"calibration": found}) if found else spec
 
-    # Calibration asks the model in training as it would ask an engine.
-
-    def label_table(self, adapter: str | None, head: str) -> Floats:
-        return self.model.heads.task(head).label_table()
-
-    def read(self, adapter: str | None, head: str, batches: Iterable[Arrays]) -> Iterator[Arrays]:
-        heads, base = self.model.eval().heads.task(head), self.model.adapted.get_base_model()
-        for batch in batches:
-            with torch.no_grad(), torch.autocast(base.device.type, torch.bfloat16, self._run.dtype == torch.bfloat16):
-                outputs = heads(base, send_to_device(to_tensors(batch), base.device))
-            yield to_arrays(outputs)
+    @contextmanager
+    def as_engine(self) -> Iterator[HeadsEngine]:
+        with evaluating(self.model, self._run.dtype):
+            yield TransformersHeadsEngine.around(self.model.adapted.get_base_model(), self.model.heads)

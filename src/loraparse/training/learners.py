@@ -1,6 +1,7 @@
 """What the trainer needs of a kind of model: how it is built, batched, scored and saved."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -10,10 +11,13 @@ from accelerate import PartialState
 from transformers.modeling_layers import GradientCheckpointingLayer
 
 from loraparse.analysis.spec import TaskName, TaskSpec
+from loraparse.formats.base import Task
 from loraparse.models.manifest import Manifest
 from loraparse.networks.devices import trains_in_int8
 from loraparse.networks.int8 import compute_in_int8
+from loraparse.networks.loading import placement
 from loraparse.networks.lora import add_lora, attach
+from loraparse.training.history import History
 from loraparse.training.recipe import Settings
 from loraparse.training.workspace import Workspace
 
@@ -32,17 +36,25 @@ class Run:
     workspace: Workspace
     planned: Manifest
     dtype: torch.dtype
+    history: History
+
+    @property
+    def placing(self) -> dict[str, Any]:
+        return placement(PartialState().device, self.dtype, quantize=self.settings.quantize)
 
 
 class Scored(NamedTuple):
     loss: torch.Tensor
     """Summed over the batch."""
-    right: torch.Tensor
-    labels: torch.Tensor
+    tallies: torch.Tensor
+    """For each task in the learner's order: its loss, the labels that it sums, the right answers, and those counted."""
 
 
 class Learner(Protocol):
     model: Any
+
+    @property
+    def tasks(self) -> Mapping[TaskName, Task[Any, Any]]: ...
 
     def collate(self, examples: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
         """A batch of the stored examples, which may be none. Its `count` is the number of labels to learn."""
@@ -53,6 +65,9 @@ class Learner(Protocol):
     def parameter_groups(self) -> list[dict[str, Any]]:
         """The optimizer's groups. One may have `speed`, a factor for its learning rate, and say it has `matrices`."""
 
+    def as_engine(self) -> AbstractContextManager[Any]:
+        """The model in training, as an engine for its tasks."""
+
     def save(self, folder: Path, dev: Sequence[Mapping[str, Any]]) -> dict[TaskName, TaskSpec]:
         """Write the adapter's folder, and return the tasks' final specifications."""
 
@@ -60,7 +75,7 @@ class Learner(Protocol):
 def adapt(base: Any, run: Run, targets: list[str]) -> Any:
     """The base model with the adapter to train: the one that is continued, or else a new one."""
     settings = run.settings
-    if settings.dtype == "int8" and trains_in_int8(PartialState().device):
+    if settings.dtype == "int8" and not settings.quantize and trains_in_int8(PartialState().device):
         compute_in_int8(base.base_model)
     if settings.checkpoint_activations:
         enable = getattr(base, "activation_checkpointing_enable", None) or base.gradient_checkpointing_enable
@@ -75,3 +90,14 @@ def adapt(base: Any, run: Run, targets: list[str]) -> Any:
             if isinstance(layer, GradientCheckpointingLayer):
                 layer.forward = torch.compile(layer.forward, dynamic=True)
     return model
+
+
+@contextmanager
+def evaluating(model: torch.nn.Module, dtype: torch.dtype) -> Iterator[None]:
+    was_training = model.training
+    try:
+        with torch.no_grad(), torch.autocast(PartialState().device.type, torch.bfloat16, dtype == torch.bfloat16):
+            model.eval()
+            yield
+    finally:
+        model.train(was_training)

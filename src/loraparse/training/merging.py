@@ -8,18 +8,23 @@ from pathlib import Path
 from typing import Any, Literal
 
 from loraparse.analysis.spec import TaskName
+from loraparse.corpus.document import Sentence
 from loraparse.errors import LoraparseError
 from loraparse.formats.registry import FORMATS
-from loraparse.models.folder import FOLDED_BASE, ModelFolder, add_tasks
+from loraparse.models.card import write_card
+from loraparse.models.folder import FOLDED_BASE, ModelFolder, add_tasks, describe
 from loraparse.models.hub import fetch_base
 from loraparse.models.manifest import BaseModelRef, TaskEntry
-from loraparse.training.recipe import parse_mix, tasks_of
+from loraparse.training.merge_check import check_merge
+from loraparse.training.plan import find_sources
+from loraparse.training.recipe import Recipe, override, parse_mix, tasks_of
 
 Method = Literal["cat", "svd", "ties", "dare"]
 
 # PEFT's plain `ties` and `dare_linear` work on LoRA's two factors apart, which does not give the updates' sum.
 _COMBINATIONS = {"cat": "cat", "svd": "svd", "ties": "ties_svd", "dare": "dare_linear_svd"}
 _MERGED = "merged"
+_DEV_SENTENCES = 100
 
 logger = logging.getLogger(__name__)
 
@@ -35,10 +40,14 @@ def merge(
     density: float = 0.5,
     seed: int = 0,
     fold: bool = False,
+    recipe: Recipe | None = None,
+    data: Path | None = None,
+    force: bool = False,
 ) -> None:
     """Write a new model in which the tasks of `mix`, by default all, share one adapter, or have it folded in.
 
-    `weights` has a number for each adapter, in the order LS, WX, UD. By default the updates are summed.
+    `weights` has a number for each adapter, in the order LS, WX, UD. By default the updates are summed. With a
+    `recipe`, the merged adapter is trained on. A model that scores worse than the original is refused, unless `force`.
     """
     folder = ModelFolder.open(model)
     tasks = folder.manifest.tasks
@@ -53,43 +62,73 @@ def merge(
     sources = list(dict.fromkeys(str(tasks[name].adapter) for name in names))
     _check(sources, output, method, weights, rank, density, fold)
 
-    import torch
-
-    from loraparse.networks.loading import load_base
-    from loraparse.networks.lora import attach, save_adapter
-
-    base = fetch_base(folder.base_model)
-    network = load_base(base, "auto")
-    for source in sources:
-        network = attach(network, source, folder.adapters[source])
-    active = sources[0]
-    if len(sources) > 1:
-        torch.manual_seed(seed)
-        options = {"svd_rank": rank, "svd_full_matrices": False, "density": density}
-        network.add_weighted_adapter(
-            sources, weights or [1.0] * len(sources), _MERGED, _COMBINATIONS[method], **options
-        )
-        active = _MERGED
-
-    name = None if fold else "+".join(names)
-    record = {"method": method, "adapters": sources, "weights": weights, "rank": rank, "density": density, "seed": seed}
-    entries = _entries(tasks, names, name, record if len(sources) > 1 else None)
+    joint = "+".join(names)
+    dev = _dev_sample(recipe, joint, data) if recipe else []
     output.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=output.parent) as scratch:
-        built = Path(scratch, "model")
-        if name:
-            save_adapter(network, active, Path(scratch, "adapter"), folder.base_model.name)
-            add_tasks(built, folder.base_model, entries, folder.adapters | {name: Path(scratch, "adapter")})
-        else:
-            network.merge_and_unload(safe_merge=True, adapter_names=[active]).save_pretrained(built / FOLDED_BASE)
-            for path in (built / FOLDED_BASE).glob("*.safetensors"):  # they are written for their owner alone
-                shutil.copymode(path.with_name("config.json"), path)
-            for path in base.glob("*token*"):
-                shutil.copyfile(path, built / FOLDED_BASE / path.name)
-            add_tasks(built, BaseModelRef(name=FOLDED_BASE), entries, {})
-        built.rename(output)
-    if left_out := [task for task in tasks if task not in entries]:
+        built = folder
+        if len(sources) > 1:
+            record = {"method": method, "adapters": sources, "weights": weights, "rank": rank, "density": density}
+            built = _combine(built, names, record | {"seed": seed}, Path(scratch, "combined"))
+        if recipe:
+            from loraparse.training.run import train
+
+            train(override(recipe, continue_from=str(built.path)), Path(scratch, "trained"), [joint], data=data)
+            built = ModelFolder.open(Path(scratch, "trained"))
+        if fold:
+            built = _fold(built, names, Path(scratch, "folded"))
+        check_merge(folder.path, built.path, names, dev, force=force)
+        write_card(built.path, describe(built.path))
+        built.path.rename(output)
+    if left_out := [task for task in tasks if task not in built.manifest.tasks]:
         logger.warning("%s has no %s: their adapters do not fit the changed base model.", output, " or ".join(left_out))
+
+
+def _dev_sample(recipe: Recipe, mix: str, data: Path | None) -> list[Sentence]:
+    sources = find_sources(recipe, mix, data, download=True)
+    share = -(-_DEV_SENTENCES // len(sources))
+    return [sentence for source in sources for sentence in source.read("dev", tasks_of(mix))[:share]]
+
+
+def _attached(folder: ModelFolder, adapters: Sequence[str]) -> Any:
+    from loraparse.networks.loading import load_base
+    from loraparse.networks.lora import attach
+
+    network = load_base(fetch_base(folder.base_model), "auto")
+    for adapter in adapters:
+        network = attach(network, adapter, folder.adapters[adapter])
+    return network
+
+
+def _combine(folder: ModelFolder, names: list[TaskName], how: dict[str, Any], output: Path) -> ModelFolder:
+    import torch
+
+    from loraparse.networks.lora import save_adapter
+
+    network, joint = _attached(folder, how["adapters"]), "+".join(names)
+    torch.manual_seed(how["seed"])
+    options = {"svd_rank": how["rank"], "svd_full_matrices": False, "density": how["density"]}
+    weights = how["weights"] or [1.0] * len(how["adapters"])
+    network.add_weighted_adapter(how["adapters"], weights, _MERGED, _COMBINATIONS[how["method"]], **options)
+    save_adapter(network, _MERGED, adapter := output.with_name("adapter"), folder.base_model.name)
+    add_tasks(
+        output,
+        folder.base_model,
+        _entries(folder.manifest.tasks, names, joint, how),
+        folder.adapters | {joint: adapter},
+    )
+    return ModelFolder.open(output)
+
+
+def _fold(folder: ModelFolder, names: list[TaskName], output: Path) -> ModelFolder:
+    adapter, base = str(folder.manifest.tasks[names[0]].adapter), output / FOLDED_BASE
+    _attached(folder, [adapter]).merge_and_unload(safe_merge=True, adapter_names=[adapter]).save_pretrained(base)
+    for path in base.glob("*.safetensors"):  # they are written for their owner alone
+        shutil.copymode(path.with_name("config.json"), path)
+    for path in fetch_base(folder.base_model).glob("*token*"):
+        shutil.copyfile(path, base / path.name)
+    add_tasks(output, BaseModelRef(name=FOLDED_BASE), _entries(folder.manifest.tasks, names, None, None), {})
+    return ModelFolder.open(output)
 
 
 def _check(
@@ -114,5 +153,7 @@ def _entries(
     entries = dict(tasks) if adapter else {}
     for name in names:
         settings = tasks[name].settings | ({"merged": record} if record else {})
-        entries[name] = tasks[name].model_copy(update={"adapter": adapter, "settings": settings, "inherited": False})
+        entries[name] = tasks[name].model_copy(
+            update={"adapter": adapter, "settings": settings, "inherited": False, "dev": {}}
+        )
     return entries

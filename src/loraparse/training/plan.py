@@ -135,7 +135,7 @@ def make_plan(recipe: Recipe, mix: str, data: Path | None = None, *, download: b
         seen = list(chain.from_iterable(found.labels[name] for found in surveys))
         tables += [(name, *label) for label in seen if in_tables(format_name, label)]
         start = old[name].spec if name in old else None
-        spec = new_spec(name, format_name, tokenizer, limits[name], treebanks, seen, start)
+        spec = new_spec(name, format_name, tokenizer, limits[name], treebanks, seen, start, recipe.columns)
         if not start and name in ("WX", "W"):
             spec = spec.model_copy(update={"spaced_layers": settings.spaced_layers})
         used = [f.data[name].model_copy(update={"weight": s.weight}) for f, s in zip(surveys, sources, strict=True)]

@@ -5,12 +5,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, cast, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from loraparse.analysis.spec import FormatName, Limits, TaskName
+from loraparse.analysis.spec import FormatName, Limits, OptionalColumn, TaskName
 from loraparse.bundled import RECIPES
 from loraparse.errors import LoraparseError
 from loraparse.models.manifest import BaseModelRef
+from loraparse.recipe_files import read_value
 from loraparse.schema import Schema
 from loraparse.training.entries import RecipeBase, TreebankEntry
 
@@ -64,10 +65,20 @@ class Settings(Schema):
     seed: int = Field(default=1, ge=0)
     dtype: Literal["auto", "float32", "bfloat16", "int8"] = "auto"
     save_dtype: Literal["float32", "float16"] = "float32"
+    quantize: bool = False
+    """Whether the base model is held in 4 bits while it is trained on (QLoRA)."""
     checkpoint_activations: bool = False
     compile: bool = False
     checkpoint_every: int = Field(default=200, ge=1)
     dev_every: int = Field(default=200, ge=1)
+    dev_words: int = Field(default=1000, ge=0)
+    """The size of the dev sample that is parsed and scored."""
+    report_to: list[Literal["tensorboard", "wandb"]] = []
+
+    @field_validator("report_to", mode="before")
+    @classmethod
+    def _as_list(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
 
 
 class MixGrid(Schema):
@@ -84,6 +95,8 @@ class MixGrid(Schema):
 class Recipe(RecipeBase):
     base_model: Annotated[BaseModelRef, _Named]
     format: FormatName = "table"
+    columns: list[OptionalColumn] = []
+    """What `table` writes besides the paper's columns. `heads` always has both."""
     memory_gb: float = Field(default=0, ge=0)
     """What one device needs. Training refuses to start with less."""
     treebanks: list[TreebankEntry] = []
@@ -97,6 +110,8 @@ class Recipe(RecipeBase):
 
     @model_validator(mode="after")
     def _check_adapters(self) -> Self:
+        if self.columns and self.format == "onepass":
+            raise ValueError("onepass has no lemmas or features, so leave `columns` out")
         if not all(entry.name for entry in self.treebanks):
             raise ValueError("each treebank needs a name")
         for mix in self.adapters:
@@ -135,6 +150,27 @@ def override(
     content["format"] = format_name or recipe.format
     content["training"] |= settings
     content["adapters"] = {mix: own | settings for mix, own in recipe.adapters.items()}
+    return Recipe.checked(content)
+
+
+def assign(recipe: Recipe, assignments: Sequence[str]) -> Recipe:
+    """The recipe with each `key=value`. Dots lead into sections, and a key of `training` may stand alone."""
+    content = recipe.model_dump()
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        *path, last = ["training", key] if key in Settings.model_fields else key.split(".")
+        section: Any = content
+        for name in path:
+            section = section.setdefault(name, {}) if isinstance(section, dict) else None
+        if not equals or not isinstance(section, dict):
+            raise LoraparseError(f"Cannot set {assignment!r}. Write it as in rank=16 or adapters.UD.epochs=3.")
+        section[last] = read_value(last, value)
+        if path == ["training"]:  # an adapter's own value would hide it
+            content["adapters"] = {
+                m: {k: v for k, v in own.items() if k != last} for m, own in content["adapters"].items()
+            }
+        if key in ("base_model", "base_model.name"):
+            content |= {"base_model": section[last], "memory_gb": 0}
     return Recipe.checked(content)
 
 

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import timedelta
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,11 +15,13 @@ from filelock import FileLock, Timeout
 
 from loraparse.analysis.spec import TaskName
 from loraparse.errors import LoraparseError
-from loraparse.models.folder import ModelFolder, add_tasks, existing_tasks
+from loraparse.models.card import write_card
+from loraparse.models.folder import ModelFolder, add_tasks, describe, existing_tasks
 from loraparse.models.hub import fetch_base
 from loraparse.models.manifest import Manifest, TaskEntry
 from loraparse.networks.devices import device_memory, pick_device, pick_dtype
 from loraparse.training.batches import write_examples
+from loraparse.training.history import History
 from loraparse.training.learners import Run
 from loraparse.training.plan import find_sources, make_plan, open_base
 from loraparse.training.recipe import Recipe, Settings, parse_mix, tasks_of
@@ -66,6 +69,8 @@ def train(
     state = process_state()
     if state.device.type == "cuda" and state.num_processes == 1 and torch.cuda.device_count() > 1:
         raise LoraparseError("Several GPUs are visible. Use `accelerate launch`, or set CUDA_VISIBLE_DEVICES to one.")
+    for tracker in {tracker for mix in mixes for tracker in recipe.settings(mix).report_to if not find_spec(tracker)}:
+        raise LoraparseError(f"`report_to` names {tracker}, which is not installed. Run: pip install {tracker}")
     _check_memory(recipe.memory_gb * 1e9, state.device)
     for mix in on_main_process(lambda: _unfinished(recipe, output, mixes, data, overwrite)):
         _train_one(recipe, mix, output, data, overwrite)
@@ -131,6 +136,7 @@ def _train_one(recipe: Recipe, mix: str, output: Path, data: Path | None, overwr
             inherited = {name: entry.model_copy(update={"inherited": True}) for name, entry in others.items()}
             add_tasks(output, planned.base_model, inherited, parent.adapters)
         add_tasks(output, planned.base_model, planned.tasks, {mix: workspace.adapter})
+        write_card(output, describe(output))
         workspace.clear()
         with suppress(OSError):  # it is in use if another adapter is unfinished
             workspace.path.parent.rmdir()
@@ -140,7 +146,18 @@ def _train_one(recipe: Recipe, mix: str, output: Path, data: Path | None, overwr
         parent, first_weights = on_main_process(prepare)
         planned, settings = workspace.planned(), recipe.settings(mix)
         dtype = pick_dtype(process_state().device, "auto" if settings.dtype == "int8" else settings.dtype)
-        trained = fit(Run(mix, fetch_base(planned.base_model), first_weights, settings, workspace, planned, dtype))
+        trained = fit(
+            Run(
+                mix,
+                fetch_base(planned.base_model),
+                first_weights,
+                settings,
+                workspace,
+                planned,
+                dtype,
+                History.of(output, mix),
+            )
+        )
         on_main_process(lambda: finish(parent, trained))
     finally:
         lock.release()

@@ -1,7 +1,7 @@
 """The run that trains one adapter, in any format, on the trainer of transformers."""
 
 import logging
-import sys
+import os
 from itertools import islice
 from typing import Any
 
@@ -9,29 +9,32 @@ import torch
 from accelerate import PartialState
 from accelerate.utils import broadcast_object_list
 from peft.helpers import disable_input_dtype_casting
-from tqdm.auto import tqdm
-from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments, set_seed
+from transformers import PrinterCallback, Trainer, TrainingArguments, set_seed
 
 from loraparse.errors import LoraparseError
 from loraparse.formats.registry import FORMATS
 from loraparse.models.manifest import Manifest
+from loraparse.models.running import stage_name
 from loraparse.networks.devices import shape_free_attention
+from loraparse.scoring.metrics import METRICS
 from loraparse.training.batches import Batches, read_batches
 from loraparse.training.heads_learner import HeadsLearner
 from loraparse.training.learners import Learner, Run
 from loraparse.training.muon import Muon
 from loraparse.training.prompt_learner import PromptLearner
-from loraparse.training.recipe import Settings
-from loraparse.training.workspace import Workspace
+from loraparse.training.watching import Watcher, score_dev
 
 logger = logging.getLogger(__name__)
 
 
 class _Trainer(Trainer):
-    def __init__(self, learner: Learner, settings: Settings, **options: Any) -> None:
+    def __init__(self, learner: Learner, run: Run, **options: Any) -> None:
         super().__init__(model=learner.model, **options)
-        self._learner, self._settings = learner, settings
-        self._tallies = {part: torch.zeros(2, dtype=torch.int64, device=self.args.device) for part in ("", "eval_")}
+        self._learner, self._run, self._settings = learner, run, run.settings
+        self._tallies = {
+            part: torch.zeros(len(run.planned.tasks), 4, device=self.args.device) for part in ("", "eval_")
+        }
+        self.dev_scores: dict[str, float] = {}
         self.model_accepts_loss_kwargs = True  # so that the trainer leaves the loss's scale to `compute_loss`
 
     def create_optimizer(self, model: Any = None) -> torch.optim.Optimizer:
@@ -55,8 +58,8 @@ class _Trainer(Trainer):
     def compute_loss(
         self, model: Any, inputs: dict[str, Any], return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> torch.Tensor:
-        loss, right, labels = self._learner.score(model, inputs)
-        self._tallies["" if model.training else "eval_"] += torch.stack([right, labels])
+        loss, tallies = self._learner.score(model, inputs)
+        self._tallies["" if model.training else "eval_"] += tallies
         if num_items_in_batch is None:
             return loss / max(1, inputs["count"])
         return loss * self.accelerator.num_processes / num_items_in_batch.clamp_min(1)  # gradients are averaged
@@ -69,42 +72,16 @@ class _Trainer(Trainer):
     def log(self, logs: dict[str, float], *arguments: Any) -> None:
         for prefix, tally in self._tallies.items():
             if f"{prefix}loss" in logs:
-                right, labels = self.accelerator.reduce(tally, "sum").tolist()
-                logs[f"{prefix}accuracy"] = 100 * right / max(1, labels)
+                rows = self.accelerator.reduce(tally, "sum")
+                logs[f"{prefix}accuracy"] = float(100 * rows[:, 2].sum() / rows[:, 3].sum().clamp_min(1))
+                tasks = zip(self._run.planned.tasks, rows.tolist(), strict=True)
+                logs |= {f"{prefix}loss_{task}": loss / labels for task, (loss, labels, *_) in tasks if labels}
                 tally.zero_()
+        if "eval_loss" in logs and self.is_world_process_zero():
+            with torch.compiler.set_stance("force_eager"):
+                self.dev_scores = score_dev(self._run, self._learner)
+            logs |= {f"eval_F1_{metric}": figure for metric, figure in self.dev_scores.items()}
         super().log(logs, *arguments)
-
-
-class _Watcher(TrainerCallback):
-    """Shows progress and figures on standard error, and marks checkpoints that are whole."""
-
-    def __init__(self, label: str, workspace: Workspace) -> None:
-        self._label = label
-        self._workspace = workspace
-
-    def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        hidden = not (state.is_world_process_zero and sys.stderr.isatty())
-        self._bar = tqdm(desc=self._label, total=state.max_steps, initial=state.global_step, disable=hidden)
-
-    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        self._bar.update()
-        if state.global_step == state.max_steps and args.eval_strategy != "no":
-            control.should_evaluate = True
-
-    def on_log(self, args: Any, state: Any, control: Any, logs: dict[str, float], **_: Any) -> None:
-        for prefix, part in (("", "train"), ("eval_", "dev")):
-            if state.is_world_process_zero and f"{prefix}loss" in logs:
-                loss, accuracy = logs[f"{prefix}loss"], logs[f"{prefix}accuracy"]
-                place = f"{self._label} step {state.global_step}/{state.max_steps}"
-                logger.info("%s: %s loss %.4f, label accuracy %.2f", place, part, loss, accuracy)
-
-    def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        PartialState().wait_for_everyone()
-        if state.is_world_process_zero:
-            self._workspace.mark_complete(state.global_step)
-
-    def on_train_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        self._bar.close()
 
 
 def _arguments(run: Run, batches: Batches) -> TrainingArguments:
@@ -134,7 +111,8 @@ def _arguments(run: Run, batches: Batches) -> TrainingArguments:
         logging_steps=max(1, min(settings.dev_every // 4, batches.steps // 4)),
         logging_nan_inf_filter=False,
         disable_tqdm=True,
-        report_to="none",
+        report_to=settings.report_to or "none",
+        run_name=f"{run.history.path.parents[1].name} {run.mix}",
     )
 
 
@@ -143,18 +121,19 @@ def fit(run: Run) -> Manifest:
     state, settings, workspace = PartialState(), run.settings, run.workspace
     batches = read_batches(workspace.examples, settings, state.num_processes)
     arguments = _arguments(run, batches)
+    os.environ["TENSORBOARD_LOGGING_DIR"] = str(run.history.path.with_suffix(""))  # the workspace will be deleted
     set_seed(settings.seed)
     prompted = all(FORMATS[entry.spec.format].prompted for entry in run.planned.tasks.values())
     learner: Learner = PromptLearner(run) if prompted else HeadsLearner(run)
     model = learner.model
     trainer = _Trainer(
         learner,
-        settings,
+        run,
         args=arguments,
         data_collator=lambda rows: learner.collate(batches.fetch(rows[0]["examples"])),
         train_dataset=batches.train,
         eval_dataset=batches.dev,
-        callbacks=[_Watcher(run.mix, workspace)],
+        callbacks=[Watcher(run)],
     )
     trainer.remove_callback(PrinterCallback)
     (checkpoint,) = broadcast_object_list([workspace.last_checkpoint()])
@@ -173,5 +152,10 @@ def fit(run: Run) -> Manifest:
     if not all(weight.isfinite().all() for weight in model.parameters() if weight.requires_grad):
         raise LoraparseError("Training diverged, and its weights were not saved. Lower `learning_rate` in the recipe.")
     specs = learner.save(workspace.adapter, batches.fetch(batches.held_back)) if state.is_main_process else {}
-    tasks = {name: run.planned.tasks[name].model_copy(update={"spec": spec}) for name, spec in specs.items()}
+    tasks = {}
+    for name, spec in specs.items():
+        dev = {
+            metric: figure for metric, figure in trainer.dev_scores.items() if METRICS[metric].task == stage_name(name)
+        }
+        tasks[name] = run.planned.tasks[name].model_copy(update={"spec": spec, "dev": dev})
     return run.planned.model_copy(update={"tasks": tasks})

@@ -13,7 +13,15 @@ from loraparse.models.saved import read_saved
 from loraparse.training.recipe import Settings
 
 # These change how a run is computed and watched, not what it learns.
-FREE_SETTINGS = {"checkpoint_activations", "compile", "checkpoint_every", "dev_every", "save_dtype"}
+FREE_SETTINGS = {
+    "checkpoint_activations",
+    "compile",
+    "checkpoint_every",
+    "dev_every",
+    "dev_words",
+    "report_to",
+    "save_dtype",
+}
 _COMPLETE = "complete"
 
 

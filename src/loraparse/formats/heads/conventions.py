@@ -4,26 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 
 import numpy as np
-import regex
 from numpy.typing import NDArray
 
 from loraparse.analysis import lemmas
 from loraparse.analysis.items import Arc, Words
 from loraparse.analysis.spec import SHARED, TaskSpec
 from loraparse.analysis.tables import Tables
-from loraparse.corpus.annotation import UPOS
+from loraparse.corpus.annotation import UPOS, split_features
 from loraparse.corpus.text import plain_quotes
 from loraparse.formats.heads.base import Options
 from loraparse.formats.heads.hashing import label_rows, xpos_rows
-
-_FEATURE = regex.compile(r"[A-Z][A-Za-z0-9]*(\[[a-z0-9]+\])?=[A-Z0-9][A-Za-z0-9]*(,[A-Z0-9][A-Za-z0-9]*)*")
-
-
-@lru_cache(maxsize=1 << 14)
-def split_features(feats: str | None) -> tuple[str, ...]:
-    """The features that valid CoNLL-U can hold, with their values in order."""
-    found = (feature.partition("=") for feature in (feats or "").split("|") if _FEATURE.fullmatch(feature))
-    return tuple(f"{name}={','.join(sorted(set(values.split(',')), key=str.lower))}" for name, _, values in found)
 
 
 def seen_conventions(pairs: Iterable[tuple[Words, list[Arc]]]) -> Iterator[tuple[str, str, str]]:

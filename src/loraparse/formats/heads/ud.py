@@ -13,12 +13,12 @@ from loraparse.analysis.lemmas import fold
 from loraparse.analysis.spec import TaskSpec
 from loraparse.analysis.tables import Tables
 from loraparse.analysis.variation import vary_tree
-from loraparse.corpus.annotation import RELATIONS, UPOS, universal
+from loraparse.corpus.annotation import RELATIONS, UPOS, split_features, universal
 from loraparse.corpus.text import normalize, plain_quotes
 from loraparse.corpus.trees import best_tree
 from loraparse.engines.protocol import Arrays
 from loraparse.formats.heads.base import Choices, Floats, HeadsTask, Layout, ignoring, index_of, log_softmax
-from loraparse.formats.heads.conventions import Conventions, seen_conventions, split_features
+from loraparse.formats.heads.conventions import Conventions, seen_conventions
 from loraparse.formats.heads.hashing import word_rows
 from loraparse.formats.heads.subwords import Subwords
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +27,7 @@ _TAGGED_EVERY = 4  # chunks in training: these tags serve only a run that stops 
 class HeadsWX(HeadsTask[Line, list[Segment]]):
     name = "WX"
     pair_type = tuple[Line, list[Segment]]
-    columns: ClassVar[tuple[str, ...]] = ("FORM", "XPOS")
+    columns: tuple[str, ...] = ("FORM", "XPOS")
 
     def __init__(self, spec: TaskSpec, tokenizer: Subwords, tables: Tables) -> None:
         super().__init__(spec, tokenizer, tables)

@@ -31,7 +31,7 @@ def chunks(item: Line, answer: Sequence[Segment]) -> Iterator[tuple[range, list[
 
 
 class OnepassWX(OnepassTask[Line, list[Segment]]):
-    columns: ClassVar[tuple[str, ...]] = ("FORM", "XPOS")
+    columns: tuple[str, ...] = ("FORM", "XPOS")
     placeholders = frozenset({"first", "second", "language"})
     tagged: ClassVar[bool] = True
 

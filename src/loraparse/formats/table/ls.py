@@ -17,6 +17,9 @@ class TableLS(TableTask[Passage, Sentences]):
     def prompt(self, item: Passage) -> list[int]:
         return self.fill(text=self.encode(show(item.pieces)))[0]
 
+    def answer_tokens(self, item: Passage) -> int:
+        return sum(self.vocabulary.piece_costs(item.pieces)) * 9 // 8
+
     def cells(self, item: Passage, answer: Sentences) -> Iterator[str]:
         yield from row(*answer.languages)
         yield "\n"

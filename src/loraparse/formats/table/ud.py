@@ -1,14 +1,22 @@
-"""UD in `table`: a row of index, UPOS, head and relation for each word."""
+"""UD in `table`: a row of index, UPOS, head and relation for each word, and optionally lemma and features."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
 from loraparse.analysis.items import Arc, Words
 from loraparse.analysis.relations import ROOT, fixed_tree_labels, seen_tree_labels
 from loraparse.analysis.spec import Limits
-from loraparse.corpus.text import show, show_word, split_pieces
+from loraparse.corpus.annotation import split_features
+from loraparse.corpus.text import show, show_word, split_pieces, to_form, visible
 from loraparse.engines.protocol import Decoder
-from loraparse.formats.table.base import TableTask, row
+from loraparse.formats.table.base import TableTask, Unknown, row
 from loraparse.formats.table.writer import Writer
+
+_INNER_SPACE = "\xa0"  # stands for a space in a lemma, which the model may not write
+_SPARE_TOKENS = 12  # a lemma may take this many model tokens more than its word has bytes
+
+
+def _feats_cell(arc: Arc) -> str:
+    return "|".join(sorted(split_features(arc.feats), key=str.lower)) or "_"
 
 
 class TableUD(TableTask[Words, list[Arc]]):
@@ -21,7 +29,19 @@ class TableUD(TableTask[Words, list[Arc]]):
 
     @classmethod
     def seen_labels(cls, pairs: Iterable[tuple[Words, list[Arc]]]) -> Iterator[tuple[str, str, str]]:
-        return seen_tree_labels(pairs)
+        for item, arcs in pairs:
+            yield from seen_tree_labels([(item, arcs)])
+            if any(arc.lemma for arc in arcs):
+                yield "lemma", item.language, "known"
+            if any(arc.feats for arc in arcs):
+                yield from (("feats", item.language, f"{arc.upos} {_feats_cell(arc)}") for arc in arcs)
+
+    def _has(self, field: str, language: str) -> bool:
+        """Whether the language's rows have this optional column."""
+        return language in self.spec.labels.get(field, {})
+
+    def answer_tokens(self, item: Words) -> int:
+        return (11 + 3 * self._has("lemma", item.language) + 14 * self._has("feats", item.language)) * len(item.forms)
 
     def prompt(self, item: Words) -> list[int]:
         rows = (cell for index, form in enumerate(item.forms, 1) for cell in row(index, show_word(form)))
@@ -33,8 +53,20 @@ class TableUD(TableTask[Words, list[Arc]]):
         )[0]
 
     def cells(self, item: Words, answer: list[Arc]) -> Iterator[str]:
+        has_feats = any(arc.feats for arc in answer)
         for index, arc in enumerate(answer, 1):
-            yield from row(index, arc.upos, arc.head, arc.relation)
+            optional = {
+                "lemma": arc.lemma.replace(" ", _INNER_SPACE) if arc.lemma else Unknown("_"),
+                "feats": _feats_cell(arc) if has_feats else Unknown("_"),
+            }
+            cells = (cell for field, cell in optional.items() if self._has(field, item.language))
+            yield from row(index, arc.upos, arc.head, arc.relation, *cells)
+
+    def _feats(self, language: str, upos: str) -> list[str]:
+        """Those that the tag has had in training."""
+        return [
+            label.partition(" ")[2] for label in self.labels("feats", language) if label.startswith(f"{upos} ")
+        ] or ["_"]
 
     def decoder(self, item: Words) -> Decoder[list[Arc]]:
         writer = Writer(self.vocabulary, self.prompt(item))
@@ -43,6 +75,7 @@ class TableUD(TableTask[Words, list[Arc]]):
         # cycles, some word has to take the root.
         tops = list(range(len(item.forms) + 1))
         rooted = False
+        has_lemma, has_feats = self._has("lemma", item.language), self._has("feats", item.language)
         answer = []
         for index in range(1, len(tops)):
             writer.write(str(index), "\t")
@@ -50,8 +83,18 @@ class TableUD(TableTask[Words, list[Arc]]):
             writer.probability = 1.0
             heads = (str(head) for head, top in enumerate(tops) if top != index and (head or not rooted))
             head = int((yield from writer.choose(heads, then="\t")))
-            relation = yield from writer.choose(relations if head else [ROOT], then="\n")
-            answer.append(Arc(upos, head, relation, writer.probability))
+            relation = yield from writer.choose(
+                relations if head else [ROOT], then="\t" if has_lemma or has_feats else "\n"
+            )
+            arc = Arc(upos, head, relation, writer.probability)
+            if has_lemma:
+                most = len(show_word(item.forms[index - 1]).encode()) + _SPARE_TOKENS
+                lemma = yield from writer.compose(most, then="\t" if has_feats else "\n")
+                arc = arc._replace(lemma=to_form(lemma).strip() if visible(lemma) and lemma != "_" else None)
+            if has_feats:
+                feats = yield from writer.choose(self._feats(item.language, upos), then="\n")
+                arc = arc._replace(feats=None if feats == "_" else feats)
+            answer.append(arc)
             tops = [tops[head] if top == index else top for top in tops]
             rooted = rooted or not head
         return answer

@@ -16,7 +16,7 @@ _SPARE_TOKENS = 12  # a word of a multiword token may take this many model token
 
 
 class TableWX(TableTask[Line, list[Segment]]):
-    columns: ClassVar[tuple[str, ...]] = ("FORM", "XPOS")
+    columns: tuple[str, ...] = ("FORM", "XPOS")
     placeholders = frozenset({"language", "text"})
     tagged: ClassVar[bool] = True
 
@@ -34,6 +34,9 @@ class TableWX(TableTask[Line, list[Segment]]):
 
     def prompt(self, item: Line) -> list[int]:
         return self.fill(language=self.encode(item.language), text=self.encode(show(item.pieces)))[0]
+
+    def answer_tokens(self, item: Line) -> int:
+        return sum(self.vocabulary.piece_costs(item.pieces)) + 7 * len(item.pieces)
 
     def cells(self, item: Line, answer: list[Segment]) -> Iterator[str]:
         graphemes = split_graphemes(item.text, item.pieces)

@@ -1,0 +1,70 @@
+"""Following a run: progress, figures and dev scores, and which checkpoints are whole."""
+
+import logging
+import sys
+from typing import Any
+
+from accelerate import PartialState
+from tqdm.auto import tqdm
+from transformers import TrainerCallback
+
+from loraparse.corpus.conllu import read_conllu
+from loraparse.evaluation import evaluate
+from loraparse.models.running import ModelStage, stage_name
+from loraparse.pipeline import Pipeline
+from loraparse.scoring.metrics import figures, metrics_of
+from loraparse.training.learners import Learner, Run
+
+logger = logging.getLogger(__name__)
+
+
+def score_dev(run: Run, learner: Learner) -> dict[str, float]:
+    """The metrics of the run's tasks on a sample of dev, with each stage on gold input, as `evaluate` gives them."""
+    files = sorted(run.workspace.examples.glob("dev-*.conllu"))
+    if not (gold := [sentence for path in files for sentence in read_conllu(path).sentences]):
+        return {}
+    tasks = learner.tasks
+    with learner.as_engine() as engine:
+        stages = {stage_name(name).lower(): ModelStage(task, engine, None) for name, task in tasks.items()}
+        found = figures(evaluate(Pipeline(**stages, quiet=True), gold, "stages")[0])  # type: ignore[arg-type]
+    wanted = [metric for name, task in tasks.items() for metric in metrics_of(name, task.columns)]
+    return {metric: round(found[metric], 2) for metric in wanted if metric in found}
+
+
+class Watcher(TrainerCallback):
+    def __init__(self, run: Run) -> None:
+        self._run = run
+
+    def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        hidden = not (state.is_world_process_zero and sys.stderr.isatty())
+        self._bar = tqdm(desc=self._run.mix, total=state.max_steps, initial=state.global_step, disable=hidden)
+        if state.is_world_process_zero:
+            self._run.history.go_back_to(state.global_step)
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self._bar.update()
+        if state.global_step == state.max_steps and args.eval_strategy != "no":
+            control.should_evaluate = True
+
+    def on_log(self, args: Any, state: Any, control: Any, logs: dict[str, float], **_: Any) -> None:
+        for prefix, part in (("", "train"), ("eval_", "dev")):
+            if state.is_world_process_zero and f"{prefix}loss" in logs:
+                self._report(state, part, {name.removeprefix(prefix): figure for name, figure in logs.items()})
+
+    def _report(self, state: Any, part: str, logs: dict[str, float]) -> None:
+        place = f"{self._run.mix} step {state.global_step}/{state.max_steps}"
+        scores = "".join(f", {name[3:]} {figure:.2f}" for name, figure in logs.items() if name.startswith("F1_"))
+        logger.info("%s: %s loss %.4f, label accuracy %.2f%s", place, part, logs["loss"], logs["accuracy"], scores)
+        kept = {f"{part} {name}": f for name, f in logs.items() if name.startswith(("loss", "accuracy", "F1_"))}
+        kept |= {name: logs[name] for name in ("learning_rate",) if name in logs}
+        self._run.history.add(state.global_step, {name.replace("_", " "): figure for name, figure in kept.items()})
+
+    def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        PartialState().wait_for_everyone()
+        if state.is_world_process_zero:
+            self._run.workspace.mark_complete(state.global_step)
+
+    def on_train_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self._bar.close()
+        if state.is_world_process_zero and self._run.history.read():
+            self._run.history.plot()
