@@ -9,4 +9,4 @@ _ROOT = _PACKAGE if (_PACKAGE / "prompts").is_dir() else _PACKAGE.parents[1]
 PROMPTS = _ROOT / "prompts"
 RECIPES = _ROOT / "recipes"
 MODELS = {name: _PACKAGE / "models" / name for name in ("multilingual", "starter")}
-DEFAULT_MODEL = "starter"
+DEFAULT_MODEL = "multilingual"

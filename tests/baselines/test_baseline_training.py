@@ -13,7 +13,7 @@ from loraparse import LoraparseError, Pipeline, parse_conllu
 from loraparse.analysis.items import Words
 from loraparse.baselines import load_parser
 from loraparse.baselines.data import read_corpus
-from loraparse.baselines.fitting import fit
+from loraparse.baselines.fitting import fit_labeler
 from loraparse.baselines.networks.bilstm import BothWays
 from loraparse.baselines.networks.body import Input
 from loraparse.baselines.networks.encoder import Encoder
@@ -22,6 +22,7 @@ from loraparse.baselines.training import train
 from loraparse.corpus.annotation import check_labels, check_tree
 from loraparse.corpus.treebank import Treebank
 from loraparse.evaluation import evaluate
+from loraparse.networks.fitting import learnt
 from loraparse.scoring.metrics import figures
 
 
@@ -31,7 +32,8 @@ def trained(recipe, toy, folder, **changes):
 
 
 def scores(parser, toy, split="test"):
-    return figures(evaluate(Pipeline(ud=parser), Treebank.at(toy).sentences(split), "stages")[0])
+    found = figures(evaluate(Pipeline(ud=parser), Treebank.at(toy).sentences(split), "stages")[0])
+    return {metric: found[metric] for metric in ("UPOS", "UAS", "LAS")}
 
 
 def untagged(forms):
@@ -147,12 +149,12 @@ def test_training_stops_early_and_goes_back_to_the_best_weights(small, toy_basel
     figures, seen = iter([1, 5, 5, 4, 9]), []
 
     def check():
-        seen.append(network.learnt())
+        seen.append(learnt(network))
         return {"score": next(figures)}
 
     schedule = small.changed({"training": {"dev_every": 1, "patience": 2}}).training
     targets = {part: [labels[:1]] for part, labels in network.tables.labels.items()}
-    assert fit(network, [Input(["kato"], [])], targets, schedule, check) == {"score": 5}
+    assert fit_labeler(network, [Input(["kato"], [])], targets, schedule, check) == {"score": 5}
     assert [torch.equal(network.outputs["arc"].bias, s["outputs.arc.bias"]) for s in seen] == [0, 1, 0, 0]
 
 
@@ -190,9 +192,13 @@ def test_the_command_trains_a_folder_that_evaluate_scores(command, toy, tmp_path
     assert "repaired sentences" in printed.err
     assert "--overwrite" in command(*start, status=1).err
     command(*start, "--encoding", "7bit", "--overwrite")
-    assert sorted(path.name for path in (tmp_path / "model").iterdir()) == ["baseline.json", "parser.safetensors"]
+    assert sorted(path.name for path in (tmp_path / "model").iterdir()) == [
+        "README.md",
+        "baseline.json",
+        "parser.safetensors",
+    ]
     result = json.loads(command("evaluate", toy, "--model", tmp_path / "model", "--mode", "stages", "--json").out)
-    assert list(result[toy.name]) == ["UPOS", "UAS", "LAS"]
+    assert list(result[toy.name]) == ["UPOS", "FEATS", "LEMMA", "UAS", "LAS", "MLAS", "BLEX"]
 
 
 @pytest.mark.parametrize(
@@ -221,7 +227,7 @@ def test_a_folder_of_other_things_is_never_written_to(command, toy):
     ("name", "edit", "message"),
     [
         ("baseline.json", lambda data: data[:50], "damaged"),
-        ("baseline.json", lambda data: data.replace(b'"format_version":1', b'"format_version":2'), "Upgrade"),
+        ("baseline.json", lambda data: data.replace(b'"format_version":2', b'"format_version":3'), "Upgrade"),
         ("baseline.json", lambda data: data.replace(b'"bracket"', b'"2planar"'), "outputs"),
         ("baseline.json", lambda data: data.replace(b'"bracket"', b'"absolute"'), "label"),
         ("baseline.json", lambda data: data.replace(b'"root"', b'"top"'), "relation"),

@@ -27,7 +27,7 @@ from loraparse.training.muon import orthogonalize
 from loraparse.training.recipe import override
 from loraparse.training.run import train
 
-SETTINGS = {"epochs": 400, "max_steps": 40, "learning_rate": 0.002, "batch_tokens": 600, "optimizer": "muon"}
+SETTINGS = {"epochs": 80, "learning_rate": 0.003, "batch_tokens": 160, "optimizer": "muon"}
 
 
 def load(folder):
@@ -147,7 +147,7 @@ def test_a_lemma_rule_gives_its_lemma(form, lemma):
     ],
 )  # fmt: skip
 def test_splits_carry_over_to_other_hosts_and_letter_cases(chunk, words):
-    seen = [("doesn't", "does n't"), ("del", "de el"), ("tomármelo", "tomar me lo"), ("au", "à le")]
+    seen = [("doesn't", "does n't"), ("del", "de el"), ("dámelo", "da me lo"), ("au", "à le")]
     affixes = list(splitting.useful_affixes(seen))
     splitter = splitting.Splitter(*([label for kind, label in affixes if kind == k] for k in ("prefix", "suffix")))
     assert words in [split.tokens[0].words for split in splitter.options(chunk)]

@@ -61,7 +61,8 @@ def test_json_has_every_figure_and_needs_no_torch(scored):
 
 
 def test_a_model_that_only_finds_trees_is_summarized_from_its_description(tmp_path):
-    description = describe("starter")._replace(format="bilstm baseline", base=None, languages=["French", "English"])
+    stages = {"UD": describe("starter").stages["UD"]._replace(languages=["French", "English"])}
+    description = describe("starter")._replace(format="bilstm baseline", base=None, stages=stages)
     summary = summarize(tmp_path, description)
     assert (summary.base_model, summary.stages) == (None, ["UD"])
     assert [(each.code, each.training_words) for each in summary.languages] == [("en", 204_577), ("fr", 31_952)]

@@ -14,6 +14,7 @@ from support import ENGLISH, SPANISH, TREEBANKS, analysis, assert_guarantees, ma
 from loraparse import LoraparseError, Pipeline, from_tokens, read_conllu
 from loraparse.engines import transformers_engine
 from loraparse.engines.vllm_launch import plan_memory
+from loraparse.evaluation import gold_words
 from loraparse.models import hub
 from loraparse.models.folder import ModelFolder
 from loraparse.networks.loading import adaptable_layers, placement
@@ -96,13 +97,11 @@ def test_a_proxys_error_is_explained(monkeypatch):
 
 
 def test_table_learns_lemmas_and_features(base, tmp_path):
-    settings = {"rank": 32, "alpha": 32, "epochs": 150, "max_steps": 130, "learning_rate": 0.008, "batch_tokens": 1500}
+    settings = {"rank": 32, "alpha": 32, "epochs": 220, "learning_rate": 0.008, "batch_tokens": 700}
     recipe = tiny_recipe(base("gemma"), "table", [SPANISH], **settings).changed({"columns": ["FEATS", "LEMMA"]})
     train(recipe, tmp_path, ["UD"])
     gold = read_conllu(SPANISH)
-    parsed = Pipeline.load(tmp_path, engine="transformers").parse(
-        from_tokens([w.text for w in s.words] for s in gold.sentences)
-    )
+    parsed = Pipeline.load(tmp_path, engine="transformers").parse(gold_words(gold.sentences))
     assert [(w.lemma, w.feats, w.head, w.deprel) for w in parsed] == [
         (w.lemma, w.feats, w.head, w.deprel) for w in gold
     ]
@@ -163,18 +162,18 @@ def test_set_overrides_any_key():
 
 
 def test_a_merge_that_loses_is_refused_and_training_wins_it_back(base, tmp_path, with_dev, cli):
-    settings = {"rank": 16, "epochs": 60, "max_steps": 50, "batch_tokens": 1500}
+    settings = {"rank": 16, "epochs": 60, "max_steps": 60, "batch_tokens": 1500}
     recipe = tiny_recipe(base("gemma"), treebanks=[ENGLISH], limits={"sentence_words": 30}, **settings)
-    train(recipe, tmp_path / "m", ["WX", "UD"])
+    train(recipe, tmp_path / "m", ["LS", "WX"])
     refused = cli("merge", tmp_path / "m", "-o", tmp_path / "new")
-    assert all(words in refused.err for words in ("original: WORD 100.0", "merged: WORD", "was not written"))
+    assert all(words in refused.err for words in ("original: LANG 100.0", "merged: LANG", "was not written"))
     assert sorted(path.name for path in tmp_path.iterdir()) == [with_dev.name, "m"]
     (tmp_path / "r.yaml").write_text(recipe.model_dump_json())
     trained = cli(
         "merge", tmp_path / "m", "-o", tmp_path / "new", "--treebank", with_dev, "--recipe", tmp_path / "r.yaml"
     )
     assert trained.status == 0, trained.err
-    assert list(ModelFolder.open(tmp_path / "new").adapters) == ["WX+UD"]
+    assert list(ModelFolder.open(tmp_path / "new").adapters) == ["LS+WX"]
 
 
 def test_publishing_sends_the_model_and_nothing_else(random_model, tmp_path):

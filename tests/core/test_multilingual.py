@@ -92,7 +92,6 @@ def test_the_folder_is_small_and_its_data_is_the_recipes(cli):
     recipe, tasks = load_recipe("multilingual"), ModelFolder.open().manifest.tasks
     assert {data.treebank for data in tasks["UD"].data} == {entry.name for entry in recipe.treebanks}
     summary = json.loads(cli("info", "--json").out)
-    assert all(
-        licence.startswith(("CC BY ", "CC BY-SA ")) for licence in [summary["licence"], *summary["data_licences"]]
-    )
+    assert summary["licence"] == "cc-by-sa-4.0"
+    assert all(licence.startswith(("CC BY ", "CC BY-SA ")) for licence in summary["data_licences"])
     assert len({language["name"].partition(" (")[0] for language in summary["languages"]}) == 57

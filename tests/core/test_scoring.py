@@ -119,7 +119,19 @@ def test_evaluate(cli, random_model, mode):
     result = cli("evaluate", *TREEBANKS[:2], "--split", "train", "--model", random_model(), "--mode", mode, "--json")
     rows = json.loads(result.out)
     assert list(rows) == ["UD_English-Tiny", "UD_French-Tiny", "average", "pooled"]
-    assert list(rows["pooled"]) == ["LANG", "SENT", "WORD", "XPOS", "UPOS", "UAS", "LAS"]
+    assert list(rows["pooled"]) == [
+        "LANG",
+        "SENT",
+        "WORD",
+        "XPOS",
+        "UPOS",
+        "FEATS",
+        "LEMMA",
+        "UAS",
+        "LAS",
+        "MLAS",
+        "BLEX",
+    ]
     assert rows["average"]["UAS"] == pytest.approx((rows["UD_English-Tiny"]["UAS"] + rows["UD_French-Tiny"]["UAS"]) / 2)
     assert f"--mode {mode}" in result.err
 

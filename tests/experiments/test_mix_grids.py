@@ -17,7 +17,7 @@ from loraparse.baselines import load_parser
 from loraparse.baselines.recipe import BaselineRecipe
 from loraparse.baselines.training import train
 from loraparse.corpus.annotation import check_tree
-from loraparse.experiments.comparison import describe
+from loraparse.experiments.comparison import footprint
 from loraparse.experiments.mix_grid import MixExperiment
 from loraparse.experiments.reports import write_report
 from loraparse.training.recipe import load_recipe, override
@@ -111,6 +111,6 @@ def test_a_baseline_finds_the_trees_behind_the_language_model(home, launched, tm
         check_tree(sentence, "")
         assert sentence.words == again.words
         assert {word.xpos for word in sentence.words} <= {"N", "V", "_", None}
-    assert describe(model).base_bytes == (home / "base" / "model.safetensors").stat().st_size
+    assert footprint(model).base_bytes == (home / "base" / "model.safetensors").stat().st_size
     with pytest.raises(LoraparseError, match="language model"):
         Pipeline.load(str(tmp_path), parser=str(tmp_path))

@@ -126,7 +126,7 @@ def test_a_persons_files_are_never_overwritten(project, models):
 
 
 def test_a_killed_round_is_taken_up_without_training_again(project, models):
-    def killed(*_):
+    def killed(*_, **__):
         raise KeyboardInterrupt
 
     correct(project.file(1))

@@ -98,9 +98,9 @@ def test_a_saved_inflector_is_the_same_and_a_damaged_one_is_refused(trained, tmp
     requests = [(entry.lemma, entry.cell) for entry in invented_table()[:20]]
     assert Inflector.load(tmp_path).inflect(requests) == trained[0].inflect(requests)
     manifest = json.loads((tmp_path / MANIFEST).read_text())
-    for change in ({"format_version": 2}, {"width": 16}):
+    for change, message in (({"format_version": 2}, "newer loraparse"), ({"width": 16}, "damaged")):
         (tmp_path / MANIFEST).write_text(json.dumps(manifest | change))
-        with pytest.raises(LoraparseError, match="damaged"):
+        with pytest.raises(LoraparseError, match=message):
             Inflector.load(tmp_path)
     trained[0].save(tmp_path)
     (tmp_path / WEIGHTS).write_bytes((tmp_path / WEIGHTS).read_bytes()[:100])

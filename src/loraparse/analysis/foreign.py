@@ -101,10 +101,12 @@ def _foreignness(clue: Clue, language: str, known: frozenset[str]) -> float:
     if weight * (own + _SURE) < 1.5:  # too little to decide anything
         return weight * own
     found = _identify(text)
-    if _SEEN_AS.get(language, language) not in found:  # it cannot agree, so its opinion is worth nothing
+    if (seen_as := _SEEN_AS.get(language, language)) not in found:  # it cannot agree, so its opinion is worth nothing
         return weight * 2 * own
-    familiar = sum(found.get(name, 0) for name in {*known, _SEEN_AS.get(language, language)})
-    return weight * (own + float(np.clip(np.log(max(1 - familiar, 1e-9) / familiar), -_SURE, _SURE)))
+    familiar = found.get(language, 0) + found[seen_as] * (seen_as != language)
+    familiar = max(familiar, *(found.get(name, 0) for name in known))
+    strange = max((share for name, share in found.items() if name not in known and name != seen_as), default=1e-9)
+    return weight * (own + float(np.clip(np.log(strange / familiar), -_SURE, _SURE)))
 
 
 def find_foreign(clues: Sequence[Clue], verdicts: Sequence[Verdict], known: Sequence[str]) -> list[Verdict]:

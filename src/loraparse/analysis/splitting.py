@@ -66,15 +66,16 @@ def _explain(old: str, new: str) -> list[tuple[tuple[str, str], tuple[str, str]]
     if " " in old:
         return []
     words = new.replace("\n", " ").split(" ")
-    if old.translate(_UNSTRESSED) == "".join(words):
-        old = "".join(words)
     longest = max(map(len, words))
+    hosts = [count for count, word in enumerate(words) if len(word) == longest or longest < _SURE_HOST]
+    if old != old.translate(_UNSTRESSED) == "".join(words):
+        old, hosts = "".join(words), [0]  # only a host loses its stress
     matcher, start, found = SequenceMatcher(None, old, new, autojunk=False), 0, []
     for count, word in enumerate(words):
         i, j, size = start - count, start, len(word)
         if old != "".join(words):
             i, j, size = matcher.find_longest_match(0, len(old), start, start + len(word))
-        if size and max(i, len(old) - i - size) <= _LONGEST_AFFIX and (len(word) == longest or longest < _SURE_HOST):
+        if size and max(i, len(old) - i - size) <= _LONGEST_AFFIX and count in hosts:
             found.append((f"{old[:i]}\t{new[:j]}", f"{old[i + size :]}\t{new[j + size :]}"))
         start += len(word) + 1
     return [(("prefix", prefix), ("suffix", suffix)) for prefix, suffix in found or [(f"{old}\t{new}", NO_AFFIX)]]

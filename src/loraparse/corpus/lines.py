@@ -19,6 +19,7 @@ _FIRST_WORD = regex.compile(r"[^ \t]+")
 _BREAKS_ANYWHERE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u3001-\u30ff\uff01-\uff60]")
 _NARROWEST, _WIDEST = 40, 200  # nearly all prose is wrapped at a width between these
 _RAGGED = 0.8  # in a proportional font, a full line can have this share of the longest one's characters
+_BROKEN_BY_HAND = 0.6
 _LIST_REACH = 4  # lines between one item's start and the next
 
 
@@ -65,7 +66,10 @@ def _judge(lines: list[_Line]) -> list[bool]:
     width = max((line.width for line in lines if _needed(line.text) < len(line.text)), default=_NARROWEST)
     reaches = [line.width + _room_for(line, following) for line, following in pairwise(lines)]
     initials = [line.text[0] for line in lines[1:]]
-    nearly_full = [reach > _RAGGED * width for reach in reaches]
+    # In prose that starts with a capital and ends with a stop, a small letter says more than a line's length.
+    prose = lines[0].text[0].isupper() and lines[-1].text.endswith((".", "!", "?"))
+    shares = (_BROKEN_BY_HAND if prose and initial.islower() else _RAGGED for initial in initials)
+    nearly_full = [reach > share * width for reach, share in zip(reaches, shares, strict=True)]
     before_lower_case = [full for full, initial in zip(nearly_full, initials, strict=True) if initial.islower()]
     # A small letter shows that a sentence goes on, unless this writer also starts sentences with one.
     carried_over = before_lower_case and all(before_lower_case) and any(line.text[0].isupper() for line in lines)

@@ -65,7 +65,8 @@ def _session(path: Path) -> Any:
     options.enable_mem_pattern = False  # it would plan, and keep, memory for each shape
     options.enable_cpu_mem_arena = False
     options.log_severity_level = 3
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    slow = ["SkipLayerNormFusion"]  # on a CPU, its kernel takes longer than the two that it replaces
+    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"], disabled_optimizers=slow)
 
 
 def _map_tensor(path: Path, name: str) -> NDArray[Any]:

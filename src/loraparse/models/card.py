@@ -10,10 +10,9 @@ from loraparse.errors import LoraparseError
 from loraparse.models.folder import FOLDED_BASE
 from loraparse.models.hub import network_errors
 from loraparse.models.manifest import Description
-from loraparse.models.summary import Summary, summarize
+from loraparse.models.summary import CARD, Summary, summarize
 from loraparse.views.tables import Table, escape
 
-CARD = "README.md"
 _OURS = "<!-- loraparse rewrites this card after training. Delete this line to keep your changes. -->"
 # Checkpoints, logs and corrections can hold training text, and stay behind.
 _PUBLISHED = [
@@ -48,7 +47,7 @@ def _blocks(summary: Summary, description: Description) -> Iterator[str]:
         "Stages": ", ".join(summary.stages),
         "Columns": ", ".join(summary.columns),
         "Languages": ", ".join(language.name for language in summary.languages),
-        "Licence": summary.licence or "not stated; see the data's and the base model's",
+        "Licence": "not stated; see the data's and the base model's",
     }
     yield "\n".join(f"- **{name}:** {escape(value)}" for name, value in facts.items())
     yield "Use it with `loraparse parse --model NAME`, where NAME is this folder or repository."

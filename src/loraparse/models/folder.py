@@ -92,7 +92,7 @@ def describe(path: Path) -> Description:
         name: StageFacts(entry.spec.languages, entry.data, entry.spec.treebanks, entry.dev) for name, entry in ordered
     }
     shown = [column for column in COLUMNS if column in filled]
-    return Description(main.spec.format, folder.base_model, shown, stages, files, folder.manifest.licence)
+    return Description(main.spec.format, folder.base_model, shown, stages, files)
 
 
 def _check_adapter(folder: Path, *, prompted: bool) -> None:

@@ -50,7 +50,6 @@ class Description(NamedTuple):
     stages: dict[str, StageFacts]
     files: list[Path]
     """Its own weights for finding trees."""
-    licence: str | None = None
     replaces_base: bool = False
     reads_gold_tags: bool = False
 
@@ -70,8 +69,6 @@ class TaskEntry(Schema):
 class Manifest(Schema):
     format_version: int = FORMAT_VERSION
     base_model: BaseModelRef
-    licence: str | None = None
-    """Of the adapters' weights, if their maker has stated one."""
     tasks: dict[TaskName, TaskEntry]
 
     @model_validator(mode="before")

@@ -1,5 +1,6 @@
 """What a model is and what it can do, from its manifest and its scores. No weights are loaded."""
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,7 @@ from loraparse.errors import LoraparseError
 from loraparse.models.manifest import Description, StageFacts
 from loraparse.schema import Schema, list_problems
 
+CARD = "README.md"
 SCORES = "scores.json"
 
 
@@ -61,10 +63,19 @@ def summarize(folder: Path, description: Description) -> Summary:
         format=description.format,
         stages=list(stages),
         columns=description.columns,
-        licence=description.licence,
+        licence=_stated_licence(folder / CARD),
         data_licences=sorted({data.licence or "not stated" for stage in stages.values() for data in stage.data}),
         languages=[_language(name, stages, scores) for name in sorted(languages)],
     )
+
+
+def _stated_licence(card: Path) -> str | None:
+    """The `license` in the card's metadata, where the Hub looks for it too."""
+    metadata = (
+        re.match(r"---\s*\n(.*?)\n---", card.read_text("utf-8", "replace"), re.DOTALL) if card.is_file() else None
+    )
+    stated = re.search(r"^license: *(.*\S)", metadata[1], re.MULTILINE) if metadata else None
+    return stated[1] if stated else None
 
 
 def _read_scores(path: Path) -> dict[str, Scores]:

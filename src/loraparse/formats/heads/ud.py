@@ -102,6 +102,7 @@ class HeadsUD(HeadsTask[Words, list[Arc]]):
             upos = UPOS[tag]
             lemma = self._read_lemma(conventions, item.forms[index], upos, outputs["lemma"][index])
             feats = self._read_feats(conventions, upos, allowed[index])
+            lemma = None if lemma == "_" else lemma  # CoNLL-U cannot tell it from none
             xpos = self._read_xpos(conventions, upos, outputs["xpos"][index])
             answer.append(Arc(upos, heads[index], relations[index], confidences[index], lemma, feats, xpos))
         return answer

@@ -98,7 +98,7 @@ class Project:
             if not pool:
                 return None
             model, parser = self.settings.model, self.settings.parser
-            pipeline = load(model, parser=trained) if parser else load(trained)
+            pipeline = load(model, parser=trained) if parser else load(trained, parser=None)
             _write(self._draft(last + 1), _conllu(draft(pool, pipeline, self.settings)))
             return self._hand_over(last + 1)
 
