@@ -31,7 +31,7 @@ class OnnxEngine:
         self._threads = options.threads or _usable_cores()
         with exported(base, adapters, quantized=options.dtype != "float32") as (folder, index):
             self._sessions = {name: _session(folder / f"{name}.onnx") for name in index.checksums}
-        self._embeddings = _map_tensor(base / index.embeddings_file, index.embeddings_name)
+        self._embeddings = _StoredTable(base / index.embeddings_file, index.embeddings_name)
 
     def label_table(self, adapter: str | None, head: str) -> NDArray[np.float32]:
         with safe_open(self._adapters[str(adapter)] / HEADS, framework="numpy") as file:
@@ -44,9 +44,7 @@ class OnnxEngine:
 
     def _run(self, session: Any, batch: Arrays) -> Arrays:
         started = time.perf_counter()
-        rows = self._embeddings[batch["ids"]]
-        rows = (rows.astype(np.uint32) << 16).view(np.float32) if rows.dtype == np.uint16 else rows
-        inputs = batch | {"embeddings": rows.astype(np.float32, copy=False)}
+        inputs = batch | {"embeddings": self._embeddings.rows(batch["ids"])}
         values = session.run(None, {each.name: inputs[each.name] for each in session.get_inputs()})
         self.usage.add(batch["lengths"], time.perf_counter() - started)
         return {each.name: value for each, value in zip(session.get_outputs(), values, strict=True)}
@@ -69,11 +67,23 @@ def _session(path: Path) -> Any:
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"], disabled_optimizers=slow)
 
 
-def _map_tensor(path: Path, name: str) -> NDArray[Any]:
-    """A tensor of a safetensors file, of which only the rows that are used get read. bfloat16 comes as integers."""
-    with path.open("rb") as file:
-        size = int.from_bytes(file.read(8), "little")
-        entry = json.loads(file.read(size))[name]
-    return np.asarray(
-        np.memmap(path, _STORED[entry["dtype"]], "r", 8 + size + entry["data_offsets"][0], tuple(entry["shape"]))
-    )
+class _StoredTable:
+    """A matrix in a safetensors file. Rows are read as needed, since mapped ones keep their neighbours in memory."""
+
+    def __init__(self, path: Path, name: str) -> None:
+        with path.open("rb") as file:
+            size = int.from_bytes(file.read(8), "little")
+            entry = json.loads(file.read(size))[name]
+        self._path, self._start = path, 8 + size + entry["data_offsets"][0]
+        self._type, self._width = _STORED[entry["dtype"]], entry["shape"][1]
+
+    def rows(self, ids: NDArray[np.int64]) -> NDArray[np.float32]:
+        needed, places = np.unique(ids, return_inverse=True)
+        rows: NDArray[Any] = np.empty((len(needed), self._width), self._type)
+        with self._path.open("rb", buffering=0) as file:
+            for number, row in zip(needed.tolist(), rows, strict=True):
+                file.seek(self._start + number * row.nbytes)
+                file.readinto(row)
+        if self._type is np.uint16:  # bfloat16 is the upper half of a float32
+            rows = (rows.astype(np.uint32) << 16).view(np.float32)
+        return rows.astype(np.float32, copy=False)[places.reshape(ids.shape)]
