@@ -21,25 +21,10 @@ _MOST_CHARACTERS = 1000
 _USUAL_FIT = 1.5  # a piece's mean score for its language is above this in known languages, and below 0 in far ones
 _FEWEST_VARIETIES = 10  # with fewer to tell apart, a model's scores say nothing of how familiar a text is
 
-# Close relatives of large languages, which the identifier too often sees in those.
+# Close relatives of larger languages, which the identifier too often sees in those.
 _LEFT_OUT = {
-    "an",
-    "ary",
-    "arz",
-    "bs",
-    "ext",
-    "gcf",
-    "gcr",
-    "hbo",
-    "lij",
-    "ltg",
-    "sdh",
-    "uzs",
-    "vec",
-    "wuu",
-    "yue",
-    "zxx",
-}
+    "an", "ary", "arz", "bs", "dz", "ext", "gcf", "gcr", "hbo", "lij", "ltg", "sdh", "uzs", "vec", "wuu", "yue", "zxx",
+}  # fmt: skip
 # What it calls some languages that it lacks, or as good as lacks in Latin letters.
 _SEEN_AS = {
     "Chinese (Simplified)": "Chinese", "Serbian": "Croatian", "Sindhi": "Pushto", "Western Armenian": "Armenian",
@@ -47,7 +32,9 @@ _SEEN_AS = {
 }  # fmt: skip
 # No language that it knows passes for one of these. It takes a second to load, which their text is spared.
 _UNMISTAKABLE = {"Chinese", "Chinese (Simplified)", "English", "Georgian", "Japanese", "Korean", "Telugu", "Thai"}
-_NO_LETTERS = regex.compile(r"\S*(?:@|://|www\.)\S*|[^\p{L}\p{M}\s]+")
+_COPTIC = regex.compile(r"[\p{Coptic}\p{Greek}\p{Latin}]")
+# Addresses, signs and names say nothing of the language around them.
+_SAYS_NOTHING = regex.compile(r"\S*(?:@|://|www\.)\S*|(?<!^)\b\p{Lu}\w*|[^\p{L}\p{M}\s]+")
 
 
 @cache
@@ -92,10 +79,16 @@ def with_second_opinion(clue: Clue) -> Clue:
 def _foreignness(clue: Clue, language: str, known: frozenset[str]) -> float:
     """The log-odds, by this clue alone, that it is in no known language. `language` is the likeliest of those."""
     text = _text_of(clue)
-    weight = min(1, len("".join(_NO_LETTERS.sub("", text).split()).encode()) / _FULL_BYTES)
+    weight = min(
+        1,
+        len("".join(_SAYS_NOTHING.sub("", text if not text.isupper() else text.lower()).split()).encode())
+        / _FULL_BYTES,
+    )
     has_fit = clue.pieces and len(clue.varieties) >= _FEWEST_VARIETIES
     shortfall = _USUAL_FIT - clue.logits.max() / clue.pieces**0.5 if has_fit else 0
     own = float(np.clip(2 * shortfall, -2, 5))
+    if language == "Coptic" and not _COPTIC.search(text):  # a tokenizer may lack its letters, and so many others too
+        return weight * 2 * _SURE
     if language in _UNMISTAKABLE and shortfall < 0:
         return weight * (own - _SURE)
     if weight * (own + _SURE) < 1.5:  # too little to decide anything
