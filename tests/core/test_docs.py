@@ -20,7 +20,7 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md
 PAGES += [folder / "README.md" for folder in MODELS.values()]
 OTHER_PROGRAMS = {
     *("--cpu", "--config_file", "--nproc_per_node", "--num_machines", "--num_processes", "--machine_rank"),
-    *("--main_process_ip", "--main_process_port"),
+    *("--main_process_ip", "--main_process_port", "--tokenizer"),
 }
 
 

@@ -82,12 +82,13 @@ def publish(folder: Path, description: Description, repository: str, *, public: 
     if not (folder / CARD).exists():
         write_card(folder, description)
     hub = HfApi()
+    errors: tuple[type[Exception], ...] = (*network_errors(), ValueError)
     try:
         address = hub.create_repo(repository, private=not public, exist_ok=True)
         hub.upload_folder(
             repo_id=address.repo_id, folder_path=folder, allow_patterns=_PUBLISHED, ignore_patterns=_KEPT_BACK
         )
-    except (*network_errors(), ValueError) as error:
+    except errors as error:
         cause = str(error).strip().partition("\n")[0]
         raise LoraparseError(
             f"Cannot publish to {repository} ({cause}). Check the name, and run `hf auth login`."
