@@ -21,7 +21,7 @@ from loraparse.server.replies import JSON, json_reply
 from loraparse.server.scheduler import Scheduler
 from loraparse.server.settings import Settings
 
-_QUOTING_LOGGERS = ("loraparse.pipeline", "python_multipart.multipart")  # their messages can quote a request
+_QUOTING_LOGGER = logging.getLogger("python_multipart.multipart")  # its messages can quote a request
 _MOST_FAULTS = 5
 
 
@@ -34,12 +34,10 @@ def create_app(pipeline: Pipeline, settings: Settings | None = None) -> FastAPI:
         def silence(_: logging.LogRecord) -> bool:
             return False
 
-        for name in _QUOTING_LOGGERS:
-            logging.getLogger(name).addFilter(silence)
+        _QUOTING_LOGGER.addFilter(silence)
         yield
         scheduler.close()
-        for name in _QUOTING_LOGGERS:
-            logging.getLogger(name).removeFilter(silence)
+        _QUOTING_LOGGER.removeFilter(silence)
 
     app = FastAPIOffline(
         title="loraparse",

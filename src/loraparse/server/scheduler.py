@@ -91,7 +91,7 @@ class Scheduler:
     def _answer(self, jobs: list[Job[Any]]) -> None:
         """Answer jobs with equal options. If any is at fault, each is tried alone, so that only that one fails."""
         try:
-            answers = _work(replace(self.pipeline), jobs)  # a copy, since a pipeline remembers each warning it gives
+            answers = _work(self.pipeline, jobs)
         except Exception as error:
             if len(jobs) == 1:
                 jobs[0].answer.set_exception(error)
@@ -111,7 +111,8 @@ class Scheduler:
 def _work(pipeline: Pipeline, jobs: list[Job[T]]) -> list[T]:
     inputs, options = [job.read() for job in jobs], jobs[0].options
     documents = [document for given in inputs for document in given]
-    parsed = iter(documents) if options is None else pipeline.parse_many(documents, **options)
+    quiet = replace(pipeline, quiet=True)  # a warning can quote a request, so it is neither logged nor remembered
+    parsed = iter(documents) if options is None else quiet.parse_many(documents, **options)
     return [job.write([next(parsed) for _ in given]) for job, given in zip(jobs, inputs, strict=True)]
 
 
