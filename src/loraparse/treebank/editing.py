@@ -32,8 +32,7 @@ def count_words(sentences: Iterable[Sentence]) -> int:
 
 
 def features(word: Word) -> dict[str, list[str]]:
-    pairs = (feature.partition("=") for feature in word.feats.split("|")) if word.feats else ()
-    return {name: values.split(",") for name, _, values in pairs}
+    return {name: values.split(",") for name, values in word.features.items()}
 
 
 def without(misc: str | None, keys: Collection[str]) -> str | None:
