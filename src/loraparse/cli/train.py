@@ -130,4 +130,5 @@ def publish(
     """Upload a model with its card to the Hugging Face Hub. Checkpoints and logs stay here."""
     from loraparse.models import card
 
-    print(card.publish(locate(model), describe(model), repository, public=public))
+    folder = locate(model)
+    print(card.publish(folder, describe(folder), repository, public=public))

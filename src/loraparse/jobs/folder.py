@@ -20,6 +20,7 @@ from loraparse.corpus.files import read_text, write_whole
 from loraparse.errors import LoraparseError
 from loraparse.jobs.work import Mark
 from loraparse.models.folder import locate
+from loraparse.models.summary import SCORES
 
 FILE_BYTES = 128 << 20
 _SAVE_SECONDS = 1.0
@@ -158,7 +159,7 @@ def describe_models(names: Iterable[str | None]) -> dict[str, str]:
     manifests, contents = hashlib.sha256(), hashlib.sha256()
     for name in names:
         folder = locate(name)
-        described = [path for path in sorted(folder.glob("*.json")) if path.name != "scores.json"]
+        described = [path for path in sorted(folder.glob("*.json")) if path.name != SCORES]
         is_repository = name is not None and "/" in name and not Path(name).exists()
         manifests.update(str(name).encode() if is_repository else b"".join(map(Path.read_bytes, described)))
         weights = [*folder.glob("*.safetensors"), *folder.glob("*/*.safetensors"), *folder.glob(f"*/{TABLES}")]
