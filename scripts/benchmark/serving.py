@@ -9,7 +9,7 @@ import subprocess
 import sys
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
@@ -67,10 +67,6 @@ def _parse(server: Server, text: str) -> bytes:
     return answer
 
 
-def _timed(work: Callable[[], list[Any]]) -> tuple[list[Any], float]:
-    return seconds(work)[::-1]
-
-
 def measure_rate(
     sentences: Sequence[str], model: str | None = None, *, clients: int = CLIENTS, **options: Any
 ) -> dict[str, float]:
@@ -81,10 +77,10 @@ def measure_rate(
     """
     pipeline = Pipeline.load(model, **options)
     words = sum(len(document.words) for document in pipeline.parse_many(sentences))
-    _, direct_seconds = _timed(lambda: list(pipeline.parse_many(sentences)))
+    direct_seconds, _ = seconds(lambda: list(pipeline.parse_many(sentences)))
     with start_server(model, **options) as server, ThreadPoolExecutor(clients) as pool:
-        alone, alone_seconds = _timed(lambda: [_parse(server, text) for text in sentences])
-        together, served_seconds = _timed(lambda: list(pool.map(lambda text: _parse(server, text), sentences)))
+        alone_seconds, alone = seconds(lambda: [_parse(server, text) for text in sentences])
+        served_seconds, together = seconds(lambda: list(pool.map(lambda text: _parse(server, text), sentences)))
     pairs = [[Document.from_json(answer.decode()) for answer in pair] for pair in zip(alone, together, strict=True)]
     equal = [(one, other) for one, other in pairs if one.to_conllu() == other.to_conllu()]
     gaps = (abs((a.confidence or 0) - (b.confidence or 0)) for pair in equal for a, b in zip(*pair, strict=True))
