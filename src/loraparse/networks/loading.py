@@ -1,5 +1,7 @@
 """Loading a base model, and finding its parts."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -84,6 +86,21 @@ def layer_stack(model: Any) -> tuple[nn.Module, str]:
 
 def count_layers(model: Any) -> int:
     return len(getattr(*layer_stack(model)))
+
+
+@contextmanager
+def lowest_layers(model: Any, count: int) -> Iterator[nn.ModuleList]:
+    """Let the model have only so many of its layers for a while."""
+    owner, name = layer_stack(model)
+    whole = getattr(owner, name)
+    if count == len(whole):
+        yield whole
+        return
+    setattr(owner, name, whole[:count])
+    try:
+        yield getattr(owner, name)
+    finally:
+        setattr(owner, name, whole)
 
 
 def adaptable_layers(model: Any, *, by_full_name: bool = False) -> list[str]:

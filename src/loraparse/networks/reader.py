@@ -1,14 +1,13 @@
 """Reading text with a base model's lower layers, in both directions, into a vector for each word or piece."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import gelu, layer_norm, pad
 
-from loraparse.networks.loading import layer_stack
+from loraparse.networks.loading import layer_stack, lowest_layers
 from loraparse.networks.shapes import Shape
 
 _MIXED_LAYERS = 4
@@ -37,21 +36,6 @@ def mean_over(members: Tensor, states: Tensor) -> Tensor:
     return (weights / weights.sum(-1, keepdim=True).clamp_min(1)) @ states
 
 
-@contextmanager
-def _lowest(base: Any, count: int) -> Iterator[nn.ModuleList]:
-    """Run only so many of the base model's layers for a while."""
-    owner, name = layer_stack(base)
-    whole = getattr(owner, name)
-    if len(whole) == count:
-        yield whole
-        return
-    setattr(owner, name, whole[:count])
-    try:
-        yield getattr(owner, name)
-    finally:
-        setattr(owner, name, whole)
-
-
 def layer_states(base: Any, layers: int, embeddings: Tensor, lengths: Tensor) -> list[Tensor]:
     """The output of each of the lowest layers. The mask is given whole, which lifts a decoder's causal one."""
     rows, tokens, _ = embeddings.shape
@@ -62,7 +46,7 @@ def layer_states(base: Any, layers: int, embeddings: Tensor, lengths: Tensor) ->
     def keep(_: nn.Module, __: Any, output: Any) -> None:
         states.append(output[0] if isinstance(output, tuple) else output)
 
-    with _lowest(base, layers) as stack, ExitStack() as hooks:
+    with lowest_layers(base, layers) as stack, ExitStack() as hooks:
         for layer in stack:
             hooks.enter_context(layer.register_forward_hook(keep))
         base(inputs_embeds=embeddings, attention_mask=mask)

@@ -1,6 +1,7 @@
 """One base model that switches between adapters at no cost."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,9 @@ from peft.tuners.lora import LoraLayer
 from torch import Tensor
 
 from loraparse.networks.devices import device_memory
+from loraparse.networks.loading import lowest_layers
 from loraparse.networks.lora import attach
+from loraparse.networks.shapes import HEADS, Outline
 
 _MERGED_SHARE = 0.2  # of the device's memory that merged copies of the adapted weights may take
 _MERGED_CPU_BYTES = 1e9  # a CPU's memory is shared with other workers and programs, and merging gains little there
@@ -44,7 +47,9 @@ class Switch:
         self._choice = _Choice()
         adapted = model
         for name, folder in adapters.items():
-            adapted = attach(adapted, name, folder)
+            # An adapter of the `heads` format has weights only for the layers that it reads.
+            with lowest_layers(model, Outline.read(folder).layers) if (folder / HEADS).exists() else nullcontext():
+                adapted = attach(adapted, name, folder)
         for layer in model.modules():
             if isinstance(layer, LoraLayer):
                 (self._merge if merge else self._keep_apart)(layer, list(adapters))
