@@ -37,6 +37,8 @@ def random_model(tmp_path_factory, base):
     def make(style="llama", format_name="onepass"):
         limits = {"passage_tokens": 48, "sentence_tokens": 48, "sentence_words": 12}
         recipe = support.tiny_recipe(base(style), format_name, limits=limits)
+        if style == "encoder":  # the default model's shape, in which each task reads to another depth
+            recipe = recipe.changed({"adapters": support.SHALLOW})
         return support.make_random_model(tmp_path_factory.mktemp("model"), recipe)
 
     return make

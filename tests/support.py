@@ -18,6 +18,7 @@ TREEBANKS = [DATA / f"UD_{language}-Tiny" for language in ("English", "French", 
 ENGLISH = TREEBANKS[0] / "en_tiny-ud-train.conllu"
 COMMAND = [sys.executable, "-m", "loraparse"]
 SPANISH = DATA / "UD_Spanish-Tiny" / "es_tiny-ud-train.conllu"
+SHALLOW = {"LS": {"layers": 1}, "WX": {"spaced_layers": 0}, "UD": {"word_layers": 1}}
 OFFICIAL = {"SENT": "Sentences", "WORD": "Words", "FEATS": "UFeats", "LEMMA": "Lemmas"}
 OFFICIAL |= {name: name for name in ("XPOS", "UPOS", "UAS", "LAS", "MLAS", "BLEX")}
 

@@ -27,7 +27,7 @@ from loraparse.stages.languages import (
 )
 from loraparse.stages.sentences import SentenceStage, split_sentences
 from loraparse.stages.trees import TreeStage, divide_long_sentences, parse_trees
-from loraparse.stages.words import WordStage, lacks_words, split_at_spaces, split_words
+from loraparse.stages.words import Confidences, WordStage, lacks_words, split_at_spaces, split_words, weigh_tokens
 
 StageName = Literal["LS", "WX", "UD"]
 
@@ -148,7 +148,7 @@ class Pipeline:
         self._find_sentences(documents, raw, chosen, line_breaks)
         find_stand_ins(self.ls, list(compress(documents, wordless)), [stage for stage in (wx, ud) if stage])
         find_stand_ins(self.ls, [d for d, new in zip(documents, wordless, strict=True) if not new], [ud] if ud else [])
-        _find_words(wx, ud, [s for document in documents for s in document.sentences if lacks_words(s)])
+        confidences = _find_words(wx, ud, [s for document in documents for s in document.sentences if lacks_words(s)])
         for document, was_raw, was_wordless in zip(documents, raw, wordless, strict=True):
             if ud and was_raw:
                 divide_long_sentences(ud, document)
@@ -157,7 +157,9 @@ class Pipeline:
             if not was_raw:
                 make_valid(document)
         if ud:
-            parse_trees(ud, [sentence for document in documents for sentence in document.sentences])
+            parse_trees(ud, sentences := [sentence for document in documents for sentence in document.sentences])
+            for sentence in sentences:
+                weigh_tokens(sentence, confidences)
         for document, was_wordless in zip(documents, wordless, strict=True):
             self._warn(document, list(language_warnings(document, wx if was_wordless else None, ud)))
         return documents
@@ -192,11 +194,11 @@ class Pipeline:
                 logger.warning(message)
 
 
-def _find_words(wx: WordStage | None, ud: TreeStage | None, sentences: list[Sentence]) -> None:
+def _find_words(wx: WordStage | None, ud: TreeStage | None, sentences: list[Sentence]) -> Confidences:
     if wx:
         # UD reads more deeply, so where it gives the language-specific tags, they are better.
         tagged_later = ud.languages if ud and fills(ud, "XPOS") else ()
-        split_words(wx, sentences, lambda sentence: sentence.language not in tagged_later)
-    else:
-        for sentence in sentences:
-            split_at_spaces(sentence)
+        return split_words(wx, sentences, lambda sentence: sentence.language not in tagged_later)
+    for sentence in sentences:
+        split_at_spaces(sentence)
+    return {}

@@ -3,6 +3,7 @@
 import shutil
 import socket
 import sys
+from itertools import product
 from random import Random
 
 import numpy as np
@@ -12,16 +13,19 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.torch import load_file
-from support import ENGLISH, SPANISH, TREEBANKS, analysis, run, tiny_recipe
+from support import ENGLISH, SPANISH, TREEBANKS, analysis, assert_guarantees, run, tiny_recipe
 
 from loraparse import LoraparseError, Pipeline, from_tokens, parse_conllu, read_conllu
 from loraparse.analysis import enclitics, gold, lemmas, splitting, variation
+from loraparse.analysis.items import Line
+from loraparse.corpus.text import split_pieces
 from loraparse.corpus.trees import find_fault
 from loraparse.evaluation import evaluate
 from loraparse.models.folder import ModelFolder
 from loraparse.networks.int8 import compute_in_int8
 from loraparse.networks.loading import load_body
-from loraparse.networks.reader import layer_states
+from loraparse.networks.reader import layer_states, pooling, word_states
+from loraparse.networks.shapes import Outline
 from loraparse.training.calibration import fit_calibration
 from loraparse.training.muon import orthogonalize
 from loraparse.training.recipe import override
@@ -67,6 +71,50 @@ def test_continuing_keeps_what_was_learnt_and_adds_a_language(learnt, base, tmp_
     assert ModelFolder.open(tmp_path).manifest.tasks["UD"].spec.defaults["French"] == "UD_French-Tiny"
     expected = read_conllu(SPANISH)
     assert analysis(load(tmp_path).parse(expected.text, language="es")) == analysis(expected)
+
+
+@pytest.mark.parametrize("reshape", [False, True])
+def test_continuing_changes_the_depths_only_when_asked(random_model, base, tmp_path, reshape):
+    recipe = tiny_recipe(base("encoder"), treebanks=TREEBANKS[:1], max_steps=1, reshape=reshape)
+    recipe = recipe.changed({"adapters": {"WX": {"layers": 1, "spaced_layers": 1}}})
+    train(override(recipe, continue_from=str(random_model("encoder", "heads"))), tmp_path, ["WX", "UD"])
+    folder = ModelFolder.open(tmp_path)
+    wx, ud = (Outline.read(tmp_path / folder.manifest.tasks[task].adapter) for task in ("WX", "UD"))
+    depths = wx.layers, wx.counts["WX-spaced"]["layers"], ud.counts["UD"]["word_layers"]
+    assert depths == ((1, 1, 0) if reshape else (2, 0, 1))
+    assert_guarantees(load(tmp_path).parse("It rains. 雨が降る。"), "It rains. 雨が降る。")
+
+
+@pytest.mark.parametrize(("style", "layers", "cause"), [("gemma", 1, "needs an encoder"), ("encoder", 2, "under 2")])
+def test_word_layers_that_cannot_work_are_refused(base, tmp_path, style, layers, cause):
+    with pytest.raises(LoraparseError, match=cause):
+        train(tiny_recipe(base(style), "heads", word_layers=layers), tmp_path, ["UD"])
+
+
+def test_word_layers_are_plain_layers_where_each_word_is_one_token(base):
+    body = load_body(base("encoder"), torch.float32).eval()
+    embeddings = body.get_input_embeddings()(torch.tensor([[0, 5, 6, 7, 1]]))
+    lower, upper = layer_states(body, 2, embeddings, torch.tensor([4]))
+    places = torch.tensor([[1, 2, 3, 0, 0, 0]])
+    (found,) = word_states(body.encoder.layer[1:], lower, pooling(places, places, 5) & (places > 0)[..., None])
+    torch.testing.assert_close(found[:, 1:4], upper[:, 1:4])
+
+
+def test_a_chunks_confidence_is_the_share_of_all_labellings_that_have_it(learnt):
+    task = load(learnt).wx.task
+    line = Line("English", "a-b c.", split_pieces("a-b c."))
+    logits = np.random.default_rng(1).normal(size=(5, 3)).astype(np.float32)
+    weights = {
+        labels: np.exp(logits[range(5), labels].sum())
+        for labels in product(range(3), repeat=5)
+        if labels[2] and labels[4]  # a chunk ends before a space, and at the end
+    }
+    chunks = list(task._read_chunks(line, logits))
+    assert [index for first, last, *_ in chunks for index in range(first, last + 1)] == list(range(5))
+    for first, last, is_split, confidence in chunks:
+        wanted = (*[0] * (last - first), 1 + is_split)
+        having = [w for key, w in weights.items() if key[first : last + 1] == wanted and (not first or key[first - 1])]
+        assert confidence == pytest.approx(sum(having) / sum(weights.values()), abs=1e-5)
 
 
 def test_a_language_that_only_ud_knows_is_parsed_as_itself(learnt, base, tmp_path):

@@ -6,6 +6,7 @@ import textwrap
 import pytest
 from support import analysis, assert_guarantees
 
+from loraparse import Pipeline, parse_conllu
 from loraparse.bundled import MODELS
 from loraparse.engines.onnx_engine import OnnxEngine
 from loraparse.models.folder import ModelFolder
@@ -95,3 +96,15 @@ def test_the_folder_is_small_and_its_data_is_the_recipes(cli):
     assert summary["licence"] == "cc-by-sa-4.0"
     assert all(licence.startswith(("CC BY ", "CC BY-SA ")) for licence in summary["data_licences"])
     assert len({language["name"].partition(" (")[0] for language in summary["languages"]}) == 57
+
+
+def test_the_engine_for_gpus_gives_the_same(default):
+    text = "She doesn't like rain. Я дома.\n\n彼は笑った。"
+    assert analysis(Pipeline.load(engine="transformers", dtype="float32").parse(text)) == analysis(default.parse(text))
+
+
+def test_doubt_about_the_words_lowers_their_arcs_confidence(default):
+    raw = default.parse("研究生命起源的人很多。")
+    given = default.parse(parse_conllu(raw.to_conllu()))
+    assert analysis(given) == analysis(raw)
+    assert all(ours.confidence < theirs.confidence for ours, theirs in zip(raw, given, strict=True))

@@ -112,7 +112,7 @@ def test_a_list_mark_stays_with_its_item():
     "whole",
     [
         "help-desk@example.org", "a.b+c@mail.example.co.uk", "www.example.org/antrag-2024.pdf",
-        "shop.example.org/a?b=1",
+        "shop.example.org/a?b=1", "anna7...@example.org",
         "example.com", "Example.de/x", "https://example.org/faq?id=12&lang=en", "ftp://example.org/a", "пример.рф",
         "7:45", "23:59:01", "devel\u00ad\nopment", "in\u00ad\r\n  deed",
     ],

@@ -61,6 +61,8 @@ class Segment(NamedTuple):
     end: int
     words: tuple[str, ...]
     xpos: tuple[str, ...]
+    confidence: float = 1.0
+    """The probability that this is a token, with these words."""
 
 
 class Words(NamedTuple):

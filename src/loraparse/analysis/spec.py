@@ -58,8 +58,10 @@ class TaskSpec(Schema):
     """In `heads`, the treebanks whose conventions it tells apart, with their languages."""
     defaults: dict[str, str] = {}
     """For each language, the treebank that it follows unless a sentence names another."""
-    spaced_layers: int | None = Field(default=None, ge=1)
+    spaced_layers: int | None = Field(default=None, ge=0)
     """The layers that WX reads of text that has spaces between its words, if that is fewer than of other text."""
+    word_layers: int = Field(default=0, ge=0)
+    """How many of UD's layers, from the top, read one vector for each word in place of its tokens."""
     calibration: Calibration = Calibration()
 
     def shared(self, field: str) -> list[str]:

@@ -15,12 +15,13 @@ import torch
 from safetensors import safe_open
 from torch import Tensor, nn
 from torch.export import Dim
+from torch.nn.functional import pad
 from torch.onnx.ops import symbolic
 
 from loraparse.engines.protocol import NotExportableError
 from loraparse.networks.heads import Heads, TaskHeads
-from loraparse.networks.int8 import outlier_columns, round_weights
-from loraparse.networks.loading import load_body
+from loraparse.networks.int8 import largest_inputs, outlier_columns, round_weights
+from loraparse.networks.loading import keep_layers, load_body
 from loraparse.networks.shapes import Outline
 from loraparse.networks.switching import Switch
 
@@ -39,21 +40,21 @@ class _Int8Linear(nn.Module):
         weight = layer.weight.detach()
         rounded, scales = round_weights(weight.index_fill(1, outliers, 0))
         self.weight, self.scales, self.outliers = map(nn.Buffer, (rounded.T.contiguous(), scales, outliers))
-        self.exact = nn.Buffer(weight[:, outliers].T.contiguous())
+        bias = torch.zeros(len(weight)) if layer.bias is None else layer.bias
+        self.exact = nn.Buffer(torch.cat([weight[:, outliers].T, bias[None]]))
         self.inliers = nn.Buffer(torch.ones(weight.shape[1]).index_fill(0, outliers, 0))
         self.one, self.middle = nn.Buffer(torch.tensor(1.0)), nn.Buffer(torch.tensor(128, dtype=torch.uint8))
-        self.bias = layer.bias
 
     def forward(self, inputs: Tensor) -> Tensor:
-        rest = inputs * self.inliers
-        scales = torch.maximum(rest.amax(-1, keepdim=True), -rest.amin(-1, keepdim=True)).clamp_min(1e-20) / 127
-        scaled = rest * scales.reciprocal()
-        rounded = symbolic("QuantizeLinear", [scaled, self.one, self.middle], dtype=torch.uint8, shape=inputs.shape)
-        operands = [rounded, self.weight, self.one, self.scales, self.middle]
-        shape = *inputs.shape[:-1], len(self.scales)
+        rows = inputs.reshape(-1, inputs.shape[-1])
+        rest = rows * self.inliers
+        scales = torch.maximum(rest.amax(1), -rest.amin(1)).clamp_min(1e-20) / 127
+        operands = [rest, scales, self.middle.expand(scales.shape)]
+        rounded = symbolic("QuantizeLinear", operands, {"axis": 0}, dtype=torch.uint8, shape=rows.shape)
+        operands, shape = [rounded, self.weight, self.one, self.scales, self.middle], (rows.shape[0], len(self.scales))
         product = symbolic("com.microsoft::MatMulIntegerToFloat", operands, dtype=torch.float32, shape=shape, version=1)
-        outputs = product * scales + inputs.index_select(-1, self.outliers) @ self.exact
-        return outputs if self.bias is None else outputs + self.bias
+        outliers = pad(rows.index_select(1, self.outliers), (0, 1), value=1)  # the 1 takes the bias
+        return torch.addmm(product * scales[:, None], outliers, self.exact).reshape(*inputs.shape[:-1], shape[1])
 
 
 class _Graph(nn.Module):
@@ -82,7 +83,7 @@ def export(base: Path, adapters: Mapping[str, Path], folder: Path, *, quantized:
             place = _find_table(base, table.weight)
             scale = float(table(torch.arange(16)).norm() / table.weight[:16].norm())  # Gemma's is not 1
             graph = _Graph(body, Heads.load(path, body).task(head), scale).eval()
-            graph.heads.reader.cut(body)
+            keep_layers(body, graph.heads.reader.layers)
             _write(graph, folder / f"{adapter}.{head}.onnx", quantized)
     return place
 
@@ -114,8 +115,8 @@ def _write(graph: _Graph, path: Path, quantized: bool) -> None:
     inputs = _sample(graph)
     outputs = list(graph(inputs))
     if quantized:
-        outliers = outlier_columns(graph.base)
-        for owner in list(graph.base.modules()):
+        outliers = outlier_columns(graph.base) | largest_inputs(graph.heads, lambda: graph(inputs))
+        for owner in list(graph.modules()):
             for name, layer in owner.named_children():
                 if layer in outliers and layer.weight.numel() >= _SMALLEST_QUANTIZED:
                     setattr(owner, name, _Int8Linear(layer, outliers[layer]))

@@ -19,10 +19,13 @@ _READ = ("lengths", "first", "last", "spellings", "treebanks")
 
 
 class TaskHeads(nn.Module):
-    def __init__(self, name: str, hidden: int, layers: int, treebanks: int, **labels: int) -> None:
+    def __init__(
+        self, name: str, hidden: int, layers: int, treebanks: int, word_layers: int = 0, **labels: int
+    ) -> None:
         super().__init__()
         task = name.partition("-")[0]
-        self.reader = Reader(SHAPES[task], hidden, layers, treebanks, gives_alone=OUTPUTS[task].reads_alone)
+        alone = OUTPUTS[task].reads_alone
+        self.reader = Reader(SHAPES[task], hidden, layers, treebanks, word_layers=word_layers, gives_alone=alone)
         self.outputs = OUTPUTS[task](SHAPES[task], hidden, **labels)
 
     def _read(self, base: Any, inputs: Mapping[str, Tensor]) -> Units:
@@ -46,6 +49,11 @@ class Heads(nn.ModuleDict):
     def __init__(self, outline: Outline, base: Any) -> None:
         hidden = base.get_input_embeddings().embedding_dim
         counts = {name: {"layers": outline.layers} | own for name, own in outline.counts.items()}
+        if most := max(own.get("word_layers", 0) for own in counts.values()):
+            if getattr(getattr(base, "embeddings", None), "position_embeddings", None) is None:
+                raise LoraparseError("`word_layers` needs an encoder like BERT or XLM-R, with absolute positions.")
+            if most >= outline.layers:
+                raise LoraparseError(f"`word_layers` must be under {outline.layers}, the number of layers read.")
         super().__init__({name: TaskHeads(name, hidden, **own) for name, own in counts.items()})
         self.outline = outline
 
@@ -67,7 +75,7 @@ class Heads(nn.ModuleDict):
         own = self.state_dict()
         for name, weight in load_file(adapter / HEADS).items():
             if name in own:
-                own[name][: len(weight)] = weight
+                own[name][: len(weight)] = weight[: len(own[name])]  # fewer layers have fewer shares in the mix
 
     def save(self, adapter: Path, dtype: torch.dtype) -> None:
         weights = {name: weight.to("cpu", dtype).contiguous() for name, weight in self.state_dict().items()}

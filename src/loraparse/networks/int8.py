@@ -4,6 +4,7 @@ Each token has a scale of its own. Weights take 7 bits, since processors without
 input columns in which a transformer keeps very large values stay in float32.
 """
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from typing import Any
@@ -16,21 +17,26 @@ _PROBE = (4, 48)  # rows and tokens
 
 
 @torch.no_grad()
-def outlier_columns(model: Any) -> dict[nn.Linear, Tensor]:
-    """For each linear layer, the input columns with the largest values. They hardly depend on the text."""
+def largest_inputs(model: nn.Module, run: Callable[[], object]) -> dict[nn.Linear, Tensor]:
+    """For each of the model's linear layers that `run` uses, the input columns with the largest values."""
     found: dict[nn.Linear, Tensor] = {}
 
     def note(layer: nn.Linear, inputs: tuple[Tensor]) -> None:
         found[layer] = inputs[0].flatten(0, -2).square().mean(0).topk(_OUTLIERS).indices
 
-    rows = model.get_input_embeddings().num_embeddings
-    ids = torch.randint(min(rows, 20_000), _PROBE, generator=torch.Generator().manual_seed(0))
     with ExitStack() as hooks:
         for layer in model.modules():
             if isinstance(layer, nn.Linear):
                 hooks.enter_context(layer.register_forward_pre_hook(note))
-        model(input_ids=ids)
+        run()
     return found
+
+
+def outlier_columns(model: Any) -> dict[nn.Linear, Tensor]:
+    """A base model's largest inputs. They hardly depend on the text."""
+    rows = model.get_input_embeddings().num_embeddings
+    ids = torch.randint(min(rows, 20_000), _PROBE, generator=torch.Generator().manual_seed(0))
+    return largest_inputs(model, lambda: model(input_ids=ids))
 
 
 def round_weights(weight: Tensor) -> tuple[Tensor, Tensor]:

@@ -88,6 +88,12 @@ def count_layers(model: Any) -> int:
     return len(getattr(*layer_stack(model)))
 
 
+def keep_layers(model: Any, count: int) -> None:
+    """Drop, for good, all but the lowest layers."""
+    owner, name = layer_stack(model)
+    setattr(owner, name, getattr(owner, name)[:count])
+
+
 @contextmanager
 def lowest_layers(model: Any, count: int) -> Iterator[nn.ModuleList]:
     """Let the model have only so many of its layers for a while."""

@@ -1,7 +1,8 @@
 """Reading text with a base model's lower layers, in both directions, into a vector for each word or piece."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -36,15 +37,21 @@ def mean_over(members: Tensor, states: Tensor) -> Tensor:
     return (weights / weights.sum(-1, keepdim=True).clamp_min(1)) @ states
 
 
+def _mask(real: Tensor, dtype: torch.dtype) -> Tensor:
+    """It is given whole, which lifts a decoder's causal one."""
+    rows, length = real.shape
+    return (~real * -1e4).to(dtype)[:, None, None, :].expand(rows, 1, length, length)
+
+
 def layer_states(base: Any, layers: int, embeddings: Tensor, lengths: Tensor) -> list[Tensor]:
-    """The output of each of the lowest layers. The mask is given whole, which lifts a decoder's causal one."""
-    rows, tokens, _ = embeddings.shape
-    hidden = torch.arange(tokens, device=lengths.device) >= lengths[:, None]
-    mask = (hidden * -1e4).to(embeddings.dtype)[:, None, None, :].expand(rows, 1, tokens, tokens)
+    """The output of each of the lowest layers, or with none, the embeddings."""
+    if not layers:
+        return [embeddings]
+    mask = _mask(torch.arange(embeddings.shape[1], device=lengths.device) < lengths[:, None], embeddings.dtype)
     states: list[Tensor] = []
 
     def keep(_: nn.Module, __: Any, output: Any) -> None:
-        states.append(output[0] if isinstance(output, tuple) else output)
+        states.append(_first(output))
 
     with lowest_layers(base, layers) as stack, ExitStack() as hooks:
         for layer in stack:
@@ -53,13 +60,28 @@ def layer_states(base: Any, layers: int, embeddings: Tensor, lengths: Tensor) ->
     return states
 
 
+def word_states(layers: Iterable[nn.Module], states: Tensor, members: Tensor) -> Iterator[Tensor]:
+    """Go on from the tokens' states with one vector for each word, and give each token its word's output."""
+    states = torch.cat([states[:, :1], mean_over(members, states)], 1)
+    mask = _mask(pad(members.any(-1), (1, 0), value=True), states.dtype)
+    for layer in layers:
+        states = _first(layer(states, attention_mask=mask))
+        yield members.mT.to(states.dtype) @ states[:, 1:]
+
+
+def _first(output: Any) -> Tensor:
+    return cast(Tensor, output[0] if isinstance(output, tuple) else output)
+
+
 class Reader(nn.Module):
     """A unit's vector has its tokens' mean, its last token, its spelling and its treebank, under convolutions."""
 
-    def __init__(self, shape: Shape, hidden: int, layers: int, treebanks: int, *, gives_alone: bool) -> None:
+    def __init__(
+        self, shape: Shape, hidden: int, layers: int, treebanks: int, *, word_layers: int, gives_alone: bool
+    ) -> None:
         super().__init__()
         self.gives_alone = gives_alone
-        self.shape, self.layers = shape, layers
+        self.shape, self.layers, self.token_layers = shape, layers, layers - word_layers
         self.mixed = sorted({-(-layers * share // 8) - 1 for share in (3, 5, 7, 8)})[-_MIXED_LAYERS:]
         self.mix = nn.Parameter(torch.linspace(0, 1, len(self.mixed)))
         spelled = shape.spelling_width * shape.spelling_features
@@ -73,11 +95,6 @@ class Reader(nn.Module):
         self.convolutions = nn.ModuleList(nn.Linear(3 * shape.width, shape.width) for _ in range(shape.convolutions))
         self.dropout = nn.Dropout(_DROPOUT)
 
-    def cut(self, base: Any) -> None:
-        """Drop, for good, the base model's layers that this does not read."""
-        owner, name = layer_stack(base)
-        setattr(owner, name, getattr(owner, name)[: self.layers])
-
     def forward(
         self, base: Any, embeddings: Tensor, lengths: Tensor, first: Tensor, last: Tensor, spellings: Tensor,
         treebanks: Tensor,
@@ -90,7 +107,9 @@ class Reader(nn.Module):
         hints = members.mT.to(below.dtype) @ below + self.treebanks_below(treebanks)[:, None]
         # The hints start at zero, and grow on a scale of their own, since embeddings' sizes differ between models.
         scale = 0.1 * embeddings[:, :1].float().square().mean(-1, keepdim=True).sqrt()
-        states = layer_states(base, self.layers, (embeddings + scale * hints).to(embeddings.dtype), lengths)
+        states = layer_states(base, self.token_layers, (embeddings + scale * hints).to(embeddings.dtype), lengths)
+        if self.token_layers < self.layers:
+            states += word_states(getattr(*layer_stack(base))[self.token_layers : self.layers], states[-1], members)
         weights = self.mix.softmax(0)
         mixed = sum(weights[index] * _normal(states[layer].float()) for index, layer in enumerate(self.mixed))
         assert isinstance(mixed, Tensor)

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from itertools import islice
+from math import prod
 from typing import TypeAlias
 
 from loraparse.analysis.items import Line, Segment
@@ -13,6 +14,8 @@ from loraparse.corpus.wholes import whole_spans
 from loraparse.stages.base import Stage, cut_merit, working_language
 
 WordStage: TypeAlias = Stage[Line, list[Segment]]
+Confidences: TypeAlias = dict[int, float]
+"""The probability that each token which WX made is right, by the token's `id`."""
 
 _PROVISIONAL = "# tokens = provisional"
 
@@ -22,8 +25,9 @@ def lacks_words(sentence: Sentence) -> bool:
     return not sentence.tokens or _PROVISIONAL in sentence.comments
 
 
-def split_words(stage: WordStage, sentences: Sequence[Sentence], wants_tags: Callable[[Sentence], bool]) -> None:
+def split_words(stage: WordStage, sentences: Sequence[Sentence], wants_tags: Callable[[Sentence], bool]) -> Confidences:
     """Give each sentence its tokens. One that is too long is read in parts."""
+    confidences: Confidences = {}
     pieces = [split_pieces(sentence.text) for sentence in sentences]
     lines = [
         _lines(stage, sentence, own, wants_tags(sentence)) for sentence, own in zip(sentences, pieces, strict=True)
@@ -36,6 +40,16 @@ def split_words(stage: WordStage, sentences: Sequence[Sentence], wants_tags: Cal
         for span in whole_spans(sentence.text, own_pieces) if own_pieces else ():
             _keep_whole(sentence.text, segments, own_pieces, span)
         _set_tokens(sentence, segments, tagged=all(line.tagged for line in own_lines))
+        confidences.update(zip(map(id, sentence.tokens), (segment.confidence for segment in segments), strict=True))
+    return confidences
+
+
+def weigh_tokens(sentence: Sentence, confidences: Confidences) -> None:
+    """An arc is right only if the words at both its ends are, so lower its confidence by the doubt about them."""
+    owners = [id(token) for token in sentence.tokens for _ in token.words]
+    for word, owner in zip(sentence.words, owners, strict=True):
+        if word.confidence and owner in confidences:
+            word.confidence *= prod(confidences[end] for end in {owner, owners[word.head - 1] if word.head else owner})
 
 
 def split_at_spaces(sentence: Sentence) -> None:

@@ -17,7 +17,7 @@ from loraparse.formats.heads.subwords import Subwords
 from loraparse.formats.registry import make_task
 from loraparse.networks.devices import plain_attention
 from loraparse.networks.heads import Heads, to_tensors
-from loraparse.networks.loading import adaptable_layers, count_layers, load_body
+from loraparse.networks.loading import adaptable_layers, count_layers, keep_layers, load_body
 from loraparse.networks.lora import save_adapter
 from loraparse.networks.shapes import Outline
 from loraparse.training.calibration import calibrate
@@ -65,10 +65,13 @@ class HeadsLearner:
         base = load_body(run.base, run.dtype, layers, **run.placing)
         counts = {head: own for task in self._tasks.values() for head, own in task.heads().items()}
         self._owners = {head: task for task in self._tasks.values() for head in task.heads()}
+        adapted = adapt(base, run, adaptable_layers(base, by_full_name=True))
+        if run.settings.reshape and run.settings.layers:
+            keep_layers(base, run.settings.layers)
         heads = Heads(Outline(count_layers(base), counts), base)
         if run.first_weights:
             heads.inherit(run.first_weights)
-        self.model = _Trainable(adapt(base, run, adaptable_layers(base, by_full_name=True)), heads)
+        self.model = _Trainable(adapted, heads)
 
     @property
     def tasks(self) -> dict[TaskName, HeadsTask[Any, Any]]:

@@ -88,14 +88,14 @@ def parent_adapter(parent: ModelFolder, mix: str) -> str | None:
 def find_sources(recipe: Recipe, mix: str, data: Path | None, *, download: bool) -> list[Source]:
     if not (entries := [entry for entry in recipe.treebanks if entry.weight_for(mix) and entry.sentences != 0]):
         raise LoraparseError(f"The recipe names no treebanks for {mix}. Give at least one with --treebank.")
-    seed = recipe.settings(mix).seed
+    settings = recipe.settings(mix)
     sources: list[Source] = []
     problems: list[str] = []
     for entry in entries:
         try:
-            sources.append(
-                Source.find(entry, recipe.release, data, mix=mix, seed=seed, download=download and not problems)
-            )
+            fetch = download and not problems
+            source = Source.find(entry, recipe.release, data, mix=mix, seed=settings.seed, download=fetch)
+            sources.append(replace(source, weight=source.weight * settings.weights.get(source.treebank.name, 1)))
         except NotAtHandError as error:
             problems.append(str(error))
     if problems:
@@ -136,8 +136,9 @@ def make_plan(recipe: Recipe, mix: str, data: Path | None = None, *, download: b
         tables += [(name, *label) for label in seen if in_tables(format_name, label)]
         start = old[name].spec if name in old else None
         spec = new_spec(name, format_name, tokenizer, limits[name], treebanks, seen, start, recipe.columns)
-        if not start and name in ("WX", "W"):
-            spec = spec.model_copy(update={"spaced_layers": settings.spaced_layers})
+        if (not start or settings.reshape) and name != "LS":
+            depth = "word_layers" if name == "UD" else "spaced_layers"
+            spec = spec.model_copy(update=settings.model_dump(include={depth}))
         used = [f.data[name].model_copy(update={"weight": s.weight}) for f, s in zip(surveys, sources, strict=True)]
         _check_left_out(name, used)
         data_so_far = old[name].data if name in old else []

@@ -41,10 +41,16 @@ class Settings(Schema):
     dropout: float = Field(default=0.05, ge=0, lt=1)
     layers: int | None = Field(default=None, ge=1)
     """In `heads`, how many of the base model's layers are read, from the bottom. By default, all."""
-    spaced_layers: int | None = Field(default=None, ge=1)
+    spaced_layers: int | None = Field(default=None, ge=0)
     """How many WX reads of text that has spaces between its words. By default, as many."""
+    word_layers: int = Field(default=0, ge=0)
+    """How many of UD's layers, from the top, read one vector for each word in place of its tokens."""
+    reshape: bool = False
+    """Whether a model that is continued takes those three settings. Otherwise it keeps its own."""
     size_power: float = Field(default=1, ge=0, le=1)
     """A treebank's share of training follows its size to this power, times its weight."""
+    weights: dict[str, Annotated[float, Field(gt=0)]] = {}
+    """Factors for the weights of the treebanks named, for a recipe that takes its list from another."""
     optimizer: Literal["adamw", "muon"] = "adamw"
     epochs: float = Field(default=2, gt=0)
     max_steps: int | None = Field(default=None, ge=1)

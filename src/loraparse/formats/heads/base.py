@@ -140,8 +140,8 @@ class HeadsTask(Task[Item, Answer]):
 
     def run(self, engine: HeadsEngine, adapter: str | None, items: Sequence[Item]) -> list[Answer]:
         groups: dict[str, dict[int, Item]] = {}
-        for index, item in enumerate(items):
-            groups.setdefault(self.head_for(item), {})[index] = self._with_treebank(item)
+        for index, item in enumerate(map(self._with_treebank, items)):
+            groups.setdefault(self.head_for(item), {})[index] = item
         answers: dict[int, Answer] = {}
         for head, group in groups.items():
             if head not in self._label_tables:

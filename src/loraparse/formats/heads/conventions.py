@@ -15,6 +15,9 @@ from loraparse.corpus.text import plain_quotes
 from loraparse.formats.heads.base import Options
 from loraparse.formats.heads.hashing import label_rows, xpos_rows
 
+_KNOWN_LEMMA, _KNOWN_ENDING = 2.3, 0.8  # fitted on held-back dev sentences
+_ENDING_SIZES = (4, 5, 6)
+
 
 def seen_conventions(pairs: Iterable[tuple[Words, list[Arc]]]) -> Iterator[tuple[str, str, str]]:
     """The field, scope and label of what these gold answers use. Most labels start with the UPOS that has them."""
@@ -35,6 +38,10 @@ def seen_conventions(pairs: Iterable[tuple[Words, list[Arc]]]) -> Iterator[tuple
         listed = lemmas.commonest(words)
         yield from (("rule", language, f"{tag}\t{rule}") for tag, rule in lemmas.useful_rules(listed))
         yield from (("lemma", treebank, f"{tag}\t{form}\t{lemma}") for (form, tag), lemma in sorted(listed.items()))
+
+
+def _endings(lemma: str) -> list[str]:
+    return [lemma[-size:] for size in _ENDING_SIZES if size <= len(lemma)]
 
 
 def _by_tag(labels: Iterable[str]) -> dict[str, list[str]]:
@@ -94,8 +101,17 @@ class Conventions:
         return {key: lemma for entries in (*lists, own) for key, _, lemma in (e.rpartition("\t") for e in entries)}
 
     @cached_property
-    def known_lemmas(self) -> set[str]:
-        return set(self.lexicon.values())
+    def _known(self) -> tuple[set[str], dict[str, set[str]]]:
+        """The lexicon's lemmas, and their endings by UPOS."""
+        endings: dict[str, set[str]] = {tag: set() for tag in UPOS}
+        for tag, lemma in {(key.partition("\t")[0], lemma) for key, lemma in self.lexicon.items()}:
+            endings[tag].update(_endings(lemma))
+        return set(self.lexicon.values()), endings
+
+    def familiarity(self, lemma: str, upos: str) -> float:
+        """The preference, in nats, for a lemma that training has seen, or that ends like some that it has."""
+        known, endings = self._known
+        return _KNOWN_LEMMA * (lemma in known) + _KNOWN_ENDING * len(endings[upos].intersection(_endings(lemma)))
 
     @cached_property
     def _rule_lists(self) -> dict[str, list[str]]:

@@ -50,10 +50,10 @@ class Subwords:
         inside = [place for place, special in enumerate(sample.special_tokens_mask) if not special]
         # A decoder gives its first position the attention that it has no use for, so no word may stand there.
         self._opening = sample.ids[: inside[0]] or [min(self._special, default=0)]
-        self._closing = sample.ids[inside[-1] + 1 :]
+        self._controls = {*self._opening, *sample.ids[inside[-1] + 1 :]}
         config = json.loads((folder / "config.json").read_bytes())
         positions = config.get("text_config", config).get("max_position_embeddings")
-        self.room: int | None = positions and positions - 2 - len(self._opening + self._closing)  # RoBERTa skips two
+        self.room: int | None = positions and positions - 2 - len(self._opening)  # RoBERTa skips two
         self._word = lru_cache(maxsize=_CACHED)(self._encode_word)
         self._run = lru_cache(maxsize=_CACHED)(self._encode_run)
 
@@ -92,11 +92,14 @@ class Subwords:
         return [self._word(form, shouted) for form in forms]
 
     def _frame(self, ids: list[int], first: list[int], last: list[int]) -> Reading:
-        """Add the control tokens. A part that takes more tokens alone than in its sentence may have to be cut."""
+        """Add the opening token; a closing one would only cost time.
+
+        A part that takes more tokens alone than in its sentence may have to be cut.
+        """
         if self.room and len(ids) > self.room:
             end = len(self._opening) + self.room - 1
             ids, first, last = ids[: self.room], [min(i, end) for i in first], [min(i, end) for i in last]
-        return Reading([*self._opening, *ids, *self._closing], first, last)
+        return Reading([*self._opening, *ids], first, last)
 
     def _encode(self, text: str) -> tuple[list[int], list[tuple[int, int]]]:
         """The tokens of text that follows a space, with their spans in it. One that is only that space is dropped."""
@@ -105,7 +108,7 @@ class Subwords:
         if len(ids) > 1 and encoding.tokens[0] in ("\u2581", "\u0120"):
             ids, spans = ids[1:], spans[1:]
         # A unigram tokenizer finds its control tokens in text, such as "<s>", whatever it is told.
-        ids = [self._blank if token in self._opening or token in self._closing else token for token in ids]
+        ids = [self._blank if token in self._controls else token for token in ids]
         return (ids, spans) if ids else ([self._blank], [(0, len(text))])
 
     def _encode_word(self, form: str, shouted: bool) -> list[int]:

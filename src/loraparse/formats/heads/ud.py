@@ -23,8 +23,7 @@ from loraparse.formats.heads.hashing import word_rows
 from loraparse.formats.heads.subwords import Subwords
 
 _ROOT = RELATIONS.index("root")
-_KNOWN_LEMMA = 3.0  # in nats, the preference for a lemma that training has seen
-_UNSEEN_FEATS = 4.0  # and for a combination of features that it has
+_UNSEEN_FEATS = 4.0  # in nats, the preference for a combination of features that training has seen
 
 
 class HeadsUD(HeadsTask[Words, list[Arc]]):
@@ -51,7 +50,7 @@ class HeadsUD(HeadsTask[Words, list[Arc]]):
 
     def heads(self) -> dict[str, dict[str, int]]:
         labels = {"features": len(self._features), "subtypes": len(self._subtypes)}
-        return {self.name: {"treebanks": len(self.spec.treebanks), **labels}}
+        return {self.name: {"treebanks": len(self.spec.treebanks), "word_layers": self.spec.word_layers, **labels}}
 
     def vary(self, item: Words, answer: list[Arc], random: Random) -> list[tuple[Words, list[Arc]]]:
         return vary_tree(item, answer, random)
@@ -162,12 +161,13 @@ class HeadsUD(HeadsTask[Words, list[Arc]]):
             return None
         plain = plain_quotes(form)
         if lemma := lexicon.get(f"{upos}\t{plain}") or (upos != "PROPN" and lexicon.get(f"{upos}\t{fold(plain)}")):
-            return lemma
+            # The lexicon has one entry for all quotation marks, whose lemma may be a mark that this text lacks.
+            return form if lemma != plain == plain_quotes(lemma) else lemma
         options, vectors, bonus = self._lemma_vectors(conventions, plain, upos)
         lemma = options[(vectors @ query + bonus).argmax()]
         return form if lemma == plain else normalize(" ".join(lemma.split())) or form
 
     def _describe_lemmas(self, conventions: Conventions, form: str, upos: str) -> tuple[list[str], Floats, Floats]:
         options, parts = conventions.lemma_options(form, upos)
-        known = np.array([option in conventions.known_lemmas for option in options], dtype=np.float32)
-        return options, self.vectors(self.name, parts), _KNOWN_LEMMA * known
+        bonus = np.array([conventions.familiarity(option, upos) for option in options], dtype=np.float32)
+        return options, self.vectors(self.name, parts), bonus
