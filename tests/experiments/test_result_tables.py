@@ -42,4 +42,4 @@ def test_names_stay_text(tmp_path):
     assert table.splitlines()[2] == r"| =a\|\<b\>\\x1b\[2J\\n |   1 |"
     write_csv(tmp_path / "t.csv", [{"name": name, "delta": -1.5}])
     with (tmp_path / "t.csv").open(newline="") as stream:
-        assert list(csv.reader(stream))[1] == [f"'{name}", "-1.5"]
+        assert list(csv.reader(stream))[1] == ["'=a|<b>\\x1b[2J\n", "-1.5"]

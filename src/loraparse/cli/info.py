@@ -6,6 +6,7 @@ from rich.cells import cell_len
 
 from loraparse.cli import options
 from loraparse.cli.terminal import printable
+from loraparse.corpus.languages import SIMPLIFIED_CHINESE
 from loraparse.kinds import describe
 from loraparse.models.folder import locate
 from loraparse.models.summary import LanguageSummary, Summary, summarize
@@ -36,7 +37,8 @@ def _lines(summary: Summary) -> Iterator[str]:
     others = [language for language in summary.languages if "UD" not in language.stages]
     for title, languages in {"Languages that it parses": parsed, "Languages that it does not parse": others}.items():
         if languages:
-            yield from ("", f"{title}: {len(languages)}")
+            count = len({"Chinese" if each.name == SIMPLIFIED_CHINESE else each.name for each in languages})
+            yield from ("", f"{title}: {count}")
             yield from _languages(languages)
 
 

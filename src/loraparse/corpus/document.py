@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -157,7 +157,7 @@ class Sentence:
 
     @property
     def starts_paragraph(self) -> bool:
-        return any(comment[1:].split()[:1] in (["newpar"], ["newdoc"]) for comment in self.comments)
+        return any(map(is_mark, self.comments))
 
     def get(self, key: str) -> str | None:
         """The value of the comment `# key = value`."""
@@ -276,6 +276,11 @@ def _conllu_lines(sentence: Sentence) -> list[str]:
             lines.append("\t".join("_" if column is None else str(column) for column in columns))
             lines += empty_nodes.get(w.id, [])
     return [*lines, ""]
+
+
+def is_mark(comment: str, kinds: Container[str] = ("newdoc", "newpar")) -> bool:
+    """Whether a comment line starts a document or a paragraph, with or without an id."""
+    return any(key in kinds for key in comment[1:].split()[:1])
 
 
 def make_token(text: str, start: int, words: list[Word]) -> Token:

@@ -7,7 +7,7 @@ from itertools import pairwise
 import regex
 from conllu.parser import parse_dict_value
 
-from loraparse.corpus.document import CorpusPart, Document, Sentence, Token
+from loraparse.corpus.document import CorpusPart, Document, Sentence, Token, is_mark
 from loraparse.corpus.text import has_blank_line, normalize, separates
 
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": "\\\\"}
@@ -89,7 +89,7 @@ def record_spacing(document: Document) -> None:
         own = sentence.get("sent_id")
         quoted = [f"# sent_id = {own or _sent_id(document, number)}", f"# text = {join_forms(sentence.tokens)}"]
         others = [line for line in sentence.comments if line[1:].partition("=")[0].strip() not in ("sent_id", "text")]
-        marks += [line for line in others if line[1:].split()[:1] in (["newdoc"], ["newpar"])]
+        marks += [line for line in others if is_mark(line)]
         sentence.comments = [*marks, *quoted, *(line for line in others if line not in marks)]
         previous_end = sentence.end_char
 

@@ -9,7 +9,7 @@ from itertools import count, groupby
 from typing import Any, NamedTuple, TypeAlias
 
 from loraparse.corpus.conllu import bare, read_sentence
-from loraparse.corpus.document import CorpusPart, Document, Sentence
+from loraparse.corpus.document import CorpusPart, Document, Sentence, is_mark
 from loraparse.corpus.given import mark_lines, mark_tokens
 from loraparse.corpus.spacing import restore_text
 from loraparse.corpus.text import check_length, normalize
@@ -184,7 +184,7 @@ def check_options(inputs: Iterable[InputFile | InputString], given: Iterable[str
 
 
 def starts_document(sentence: Sentence) -> bool:
-    return any(comment[1:].split()[:1] == ["newdoc"] for comment in sentence.comments)
+    return any(is_mark(comment, ["newdoc"]) for comment in sentence.comments)
 
 
 def _as_id(value: Any) -> str | int | None:

@@ -8,13 +8,13 @@ from statistics import fmean, stdev
 from typing import NamedTuple, TypeAlias
 
 from loraparse.corpus.files import write_whole
+from loraparse.views.spreadsheet import as_text
 
 CsvRow: TypeAlias = Mapping[str, str | float | None]
 """A row of a CSV file."""
 
 _SIGNIFICANT = 0.05
 _MARKUP = re.compile(r"[\\|`*<>\[\]&]")
-_FORMULA = tuple("=+-@\t\r")
 
 
 class Table(NamedTuple):
@@ -62,7 +62,7 @@ def write_csv(path: Path, records: Sequence[CsvRow]) -> None:
 
     def cell(value: str | float | None) -> str | float | None:
         if isinstance(value, str):
-            return f"'{value}" if value.startswith(_FORMULA) else value
+            return as_text(value)
         return f"{value:.6g}" if isinstance(value, float) else value
 
     with write_whole(path) as stream:
