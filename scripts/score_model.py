@@ -2,13 +2,16 @@
 
     python scripts/score_model.py MODEL_FOLDER path/to/ud [TREEBANK...] [--peers FILE]
 
-By default it takes every treebank that the model's UD stage was trained on. `--peers` is a TSV file of published
-figures, with the columns system, treebank, input (raw, or gold words) and one for each metric.
+By default it takes every treebank that the model's UD stage was trained on, if it has a test file. Those of the recipe
+`paper` are marked †. `--peers` is a TSV file of published figures, with the columns system, treebank, input (raw, or
+gold words) and one for each metric.
 """
 
 import argparse
 import csv
 import json
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -17,58 +20,96 @@ import numpy as np
 from filelock import FileLock
 
 from loraparse import Pipeline
+from loraparse.analysis.items import Arc, Words
 from loraparse.corpus.treebank import Treebank
 from loraparse.evaluation import evaluate
 from loraparse.models.folder import ModelFolder
 from loraparse.models.summary import SCORES
-from loraparse.scoring.metrics import figures
+from loraparse.scoring.metrics import Comparison, figures
+from loraparse.training.recipe import load_recipe
 from loraparse.views.tables import Table
 
 BINS = 10
 PEER = "UDPipe 2"
+INPUTS = {"raw": "raw text", "stages": "gold words"}
 SHOWN = {
     "raw": ("LANG", "SENT", "WORD", "UPOS", "FEATS", "LEMMA", "UAS", "LAS"),
     "stages": ("UPOS", "XPOS", "FEATS", "LEMMA", "UAS", "LAS", "MLAS", "BLEX"),
 }
 
 
-def score(pipeline: Pipeline, treebank: Treebank) -> dict[str, Any]:
-    """`confidence` has, for each tenth of its range, the words, their summed confidence and how many are right."""
-    gold = treebank.sentences("test")
-    for sentence in gold:
-        sentence.set("treebank", treebank.name)
-    raw, trees = evaluate(pipeline, gold, "raw")
-    stages, _ = evaluate(Pipeline(ud=pipeline.ud), gold, "stages")
+class Remembering:
+    """A UD stage that parses a sentence once if it has the same words from raw text as in the treebank."""
+
+    def __init__(self, stage: Any) -> None:
+        self._stage = stage
+        self._answers: dict[tuple[str, ...], list[Arc]] = {}
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stage, name)
+
+    def __call__(self, items: Iterable[Words]) -> Iterator[list[Arc]]:
+        asked = [((i.language, self.task.spec.treebank_for(i.language, i.treebank), *i.forms), i) for i in items]
+        new = {key: item for key, item in asked if key not in self._answers}
+        self._answers.update(zip(new, self._stage(new.values()), strict=True))
+        return (self._answers[key] for key, _ in asked)
+
+
+def confidence_bins(trees: Comparison | None) -> list[list[float]]:
+    """For each tenth of the range, the words, their summed confidence and how many are right."""
     assert trees
     right = {trees.pairs[index] for index in trees.pairs if "LAS" in trees.right(index)}
     bins = np.zeros((BINS, 3))
     for index, placed in enumerate(trees.system.words):
         confidence = placed.word.confidence or 0
         bins[min(BINS - 1, int(confidence * BINS))] += 1, confidence, index in right
+    return list(bins.round(1).tolist())
+
+
+def score(pipeline: Pipeline, treebank: Treebank) -> dict[str, Any]:
+    gold = treebank.sentences("test")
+    for sentence in gold:
+        sentence.set("treebank", treebank.name)
+    ud: Any = Remembering(pipeline.ud)
+    results = {
+        "raw": evaluate(replace(pipeline, ud=ud), gold, "raw"),
+        "stages": evaluate(Pipeline(ud=ud), gold, "stages"),
+    }
     words = [word for sentence in gold for word in sentence.words]
     filled = {"XPOS": "xpos", "FEATS": "feats", "LEMMA": "lemma", "BLEX": "lemma"}
     lacking = {metric for metric, name in filled.items() if not any(getattr(word, name) for word in words)}
     found = {
         mode: {metric: round(figure, 2) for metric, figure in figures(counts).items()}
-        for mode, counts in (("raw", raw), ("stages", stages))
+        for mode, (counts, _) in results.items()
     }
-    return {"language": treebank.language, **found, "lacks": sorted(lacking), "confidence": bins.round(1).tolist()}
+    bins = {mode: confidence_bins(trees) for mode, (_, trees) in results.items()}
+    return {"language": treebank.language, **found, "lacks": sorted(lacking), "confidence": bins}
 
 
 def report(scores: dict[str, Any], peers: Path | None) -> None:
     rows = csv.DictReader(peers.read_text("utf-8").splitlines(), delimiter="\t") if peers else []
     published = {(row["treebank"], row["input"] == "raw"): row["LAS"] for row in rows if row["system"] == PEER}
+    paper = {entry.name for entry in load_recipe("paper").treebanks} & scores.keys()
+    groups = {f"the {len(paper)} marked †": [scores[name] for name in paper], f"all {len(scores)}": [*scores.values()]}
+    groups = {label: entries for label, entries in groups.items() if entries}
+    calibration = []
     for mode, metrics in SHOWN.items():
         lines = []
+        for label, entries in groups.items():
+            had = ([entry[mode][metric] for entry in entries if metric not in entry["lacks"]] for metric in metrics)
+            lines.append([f"Mean of {label}", *(f"{fmean(found):.1f}" if found else "" for found in had), ""])
+            words, stated, right = np.sum([entry["confidence"][mode] for entry in entries], axis=0).T
+            shares = f"{words[-1] / words.sum():.1%}", f"{right[-1] / words[-1]:.1%}"
+            calibration.append([INPUTS[mode], label, f"{np.abs(stated - right).sum() / words.sum():.3f}", *shares])
         for name, entry in sorted(scores.items()):
             cells = ("" if metric in entry["lacks"] else f"{entry[mode][metric]:.1f}" for metric in metrics)
             peer = published.get((name.removeprefix("UD_").lower(), mode == "raw"))
-            lines.append([name.removeprefix("UD_"), *cells, f"{float(peer):.1f}" if peer else ""])
-        lines.append(["Mean", *(f"{fmean(e[mode][metric] for e in scores.values()):.1f}" for metric in metrics), ""])
+            lines.append(
+                [name.removeprefix("UD_") + " †" * (name in paper), *cells, f"{float(peer):.1f}" if peer else ""]
+            )
         print(Table(["Treebank", *metrics, f"{PEER}'s LAS"], lines).markdown(), end="\n\n")
-    words, stated, right = np.sum([entry["confidence"] for entry in scores.values()], axis=0).T
-    print(f"Expected calibration error, from raw text: {np.abs(stated - right).sum() / words.sum():.3f}")
-    print(f"Above 0.9: {words[-1] / words.sum():.1%} of the words, of which {right[-1] / words[-1]:.1%} are right")
+    columns = ["Input", "Treebanks", "Expected calibration error", "Words above 0.9", "Of those, right"]
+    print(Table(columns, calibration).markdown())
 
 
 def main() -> None:
@@ -85,8 +126,8 @@ def main() -> None:
         return dict(json.loads(path.read_bytes())) if path.exists() else {}
 
     for name in dict.fromkeys(arguments.treebanks or [each.treebank for each in trained]):
-        if name not in saved():
-            found = score(pipeline, Treebank.at(arguments.data / name))
+        if name not in saved() and (treebank := Treebank.at(arguments.data / name)).files("test"):
+            found = score(pipeline, treebank)
             with FileLock(arguments.model / ".lock"):  # several processes may each take some treebanks
                 path.write_text(json.dumps(dict(sorted((saved() | {name: found}).items()))) + "\n")
     report(saved(), arguments.peers)

@@ -78,9 +78,13 @@ def time_ours(model: str | None, dtype: str, text: str, output: str) -> dict[str
     from loraparse import Pipeline
 
     pipeline, content = Pipeline.load(model, dtype=dtype), Path(text).read_text(encoding="utf-8")
-    figures, document = _time(lambda: pipeline.parse(SENTENCE), lambda: pipeline.parse(content))
+    usage = pipeline.ud.engine.usage  # type: ignore[union-attr]
+    figures, (before, document) = _time(
+        lambda: pipeline.parse(SENTENCE), lambda: (usage.tokens, pipeline.parse(content))
+    )
+    tokens = usage.tokens - before
     Path(output).write_text(document.to_conllu(), encoding="utf-8")
-    return figures
+    return figures | {"Tokens a word": tokens / len(document.words)}
 
 
 def time_spacy(name: str, text: str, output: str) -> dict[str, float]:
