@@ -1,9 +1,12 @@
 import json
+import os
 import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -50,6 +53,23 @@ def test_separate_runs_add_up_to_one_model(base, tmp_path, format_name, mixes):
         [*mixes, "loraparse.json", "README.md", "logs"]
     )
     assert_guarantees(Pipeline.load(tmp_path, engine="transformers").parse("It rains."), "It rains.")
+
+
+def test_training_asks_the_hub_for_nothing(base, tmp_path):
+    requests = []
+
+    class Hub(BaseHTTPRequestHandler):
+        def log_message(self, *_):
+            requests.append(self.requestline)
+
+    recipe = saved(tiny_recipe(base("gemma"), max_steps=1), tmp_path / "recipe.yaml")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        environment = os.environ | {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}"}
+        result = run("train", "--recipe", recipe, "--task", "UD", "--output", tmp_path / "m", env=environment)
+        server.shutdown()
+    assert result.returncode == 0, result.stderr
+    assert not requests
 
 
 def test_two_processes_match_one(base, tmp_path):

@@ -1,10 +1,14 @@
 """Loading a base model, and finding its parts."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import torch
 from safetensors import SafetensorError
@@ -43,7 +47,17 @@ def load_body(folder: Path, dtype: torch.dtype | str, layers: int | None = None,
     return model
 
 
+@cache
+def _import_bitsandbytes_offline() -> None:
+    """PEFT imports it wherever it is installed. On a CPU with bfloat16, the import asks the Hub for compiled code."""
+    if find_spec("bitsandbytes"):
+        logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)
+        with mock.patch("huggingface_hub.constants.HF_HUB_OFFLINE", True):
+            import_module("bitsandbytes")
+
+
 def _load(kind: Any, folder: Path, dtype: torch.dtype | str, layers: int | None, placing: dict[str, Any]) -> Any:
+    _import_bitsandbytes_offline()
     previous_hook = set_tqdm_hook(lambda bar, arguments, options: bar(*arguments, **options | {"delay": 5}))
     verbosity = get_verbosity()
     set_verbosity_error()  # it would list the layers that are left out
