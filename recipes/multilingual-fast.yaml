@@ -9,7 +9,7 @@ training:
   dev_every: 800
 
 adapters:
-  UD: {word_layers: 4, size_power: 0.5, epochs: 0.66, max_steps: 1800, learning_rate: 1.2e-3, warmup: 0.02}
+  UD: {word_layers: 4, size_power: 0.5, epochs: 1.17, max_steps: 3200, learning_rate: 1.2e-3, warmup: 0.02}
   LS: {layers: 1, size_power: 0.25, epochs: 0.25, passage_tokens: 96}
   WX:
     spaced_layers: 0

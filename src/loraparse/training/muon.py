@@ -1,9 +1,11 @@
-"""Muon for matrices, and AdamW for the rest. Torch's own Muon computes in bfloat16, which many CPUs only emulate."""
+"""Muon for matrices, and AdamW for the rest. Torch's own Muon needs bfloat16, which many CPUs only emulate."""
 
 from typing import Any
 
 import torch
 from torch import Tensor
+
+from loraparse.networks.devices import pick_dtype
 
 _MOMENTUM = 0.9
 _POLYNOMIAL = 3.4445, -4.7750, 2.0315  # Keller Jordan's coefficients
@@ -34,7 +36,7 @@ class Muon(torch.optim.AdamW):
                 if not state:
                     state |= {"step": torch.zeros(()), "momentum": torch.zeros_like(weight)}
                 state["momentum"].lerp_(weight.grad, 1 - _MOMENTUM)
-                update = orthogonalize(weight.grad.lerp(state["momentum"], _MOMENTUM))
+                update = orthogonalize(weight.grad.lerp(state["momentum"], _MOMENTUM).to(pick_dtype(weight.device)))
                 weight.mul_(1 - group["lr"] * group["weight_decay"])
                 weight.sub_(update, alpha=group["lr"] * _ADAM_SIZE * max(weight.shape) ** 0.5)
                 weight.grad = None  # so that AdamW passes over it

@@ -1,5 +1,6 @@
 """Everything about a run that can be settled before any weights are loaded."""
 
+import gc
 import logging
 import os
 from collections import Counter
@@ -35,7 +36,8 @@ def for_each(work: Callable[[Source], T], sources: list[Source]) -> list[T]:
     workers = min(len(sources) // 2, os.cpu_count() or 1, _MOST_WORKERS)
     if workers < 2:
         return [work(source) for source in sources]
-    with ProcessPoolExecutor(workers) as pool:
+    # At its usual threshold, the garbage collector takes two fifths of the time in which a treebank is read.
+    with ProcessPoolExecutor(workers, initializer=gc.set_threshold, initargs=(200_000,)) as pool:
         return list(pool.map(work, sources))
 
 
