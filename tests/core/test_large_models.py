@@ -117,6 +117,15 @@ def test_random_lemmas_and_features_are_valid_and_only_where_the_data_has_them(b
     assert load_recipe("paper").columns == []
 
 
+@pytest.mark.parametrize("format_name", ["table", "onepass", "heads"])
+def test_dev_is_scored_in_bfloat16(base, tmp_path, with_dev, format_name):
+    recipe = tiny_recipe(base("gemma"), format_name, [with_dev], dtype="bfloat16", max_steps=1, dev_words=10)
+    train(recipe, tmp_path / "m", ["LS+WX+UD"])
+    assert {"SENT", "WORD", "LAS"} <= {
+        m for task in ModelFolder.open(tmp_path / "m").manifest.tasks.values() for m in task.dev
+    }
+
+
 @pytest.mark.parametrize("format_name", ["onepass", "heads"])
 def test_a_run_leaves_its_history_and_a_card(base, tmp_path, with_dev, cli, format_name):
     options = [

@@ -64,5 +64,6 @@ class Network:
         else:
             tokens = tokens.to(self.device)
             bias = None if self._head.bias is None else self._head.bias[tokens].float()
-            logits = torch.nn.functional.linear(hidden.float(), self._head.weight[tokens].float(), bias)
+            with torch.autocast(self.device.type, enabled=False):  # dev scores are taken under it
+                logits = torch.nn.functional.linear(hidden.float(), self._head.weight[tokens].float(), bias)
         return output_logits(self.config, logits).nan_to_num()
