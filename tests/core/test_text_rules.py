@@ -103,6 +103,10 @@ def test_a_japanese_sentence_holds_its_quotation():
     assert sentences("「雨。風。」と言う", cuts=True) == ["「雨。風。」と", "言", "う"]
 
 
+def test_a_closing_mark_starts_no_sentence():
+    assert sentences("走。”(好。) »Ja", cuts=True) == ["走", "。”", "(", "好", "。)", "»", "Ja"]
+
+
 def test_a_list_mark_stays_with_its_item():
     assert sentences("1. Go\n2. Stop", cuts=True) == ["1. Go", "2. Stop"]
 

@@ -32,6 +32,7 @@ _AMOUNT = r"[0-9]{1,12}+(?:[.,][0-9]{1,3}+){0,6}+"
 _PRICE = rf"(?<=\p{{Sc}}){_AMOUNT}{_WORD_ENDS}(?!\s[0-9]{{3}})|(?<![0-9]\s|[.,]|{LETTER}){_AMOUNT}(?=\s?\p{{Sc}})"
 _WHOLE = regex.compile("|".join([_EMAIL, _SITE, _TIME, _HALF_DAY, _PRICE]), regex.V1)
 _QUOTATION = regex.compile(r"「[^「」]{1,300}+」\s*+[とっをがのはにもで]")
+_CLOSING = regex.compile(r"(?<=\S)[\p{Pe}\p{Pf}]")
 _SIGN = regex.compile(r"@|\p{Sc}|:[0-9/]|[\p{L}0-9]\.[\p{L}0-9]")  # any of them has one, and this is quicker to seek
 
 
@@ -49,6 +50,12 @@ def quotations(text: str, pieces: Sequence[Piece]) -> Iterator[range]:
     """Japanese quotations that their sentence goes on from, each with the particle after it. None holds a boundary."""
     for match in _QUOTATION.finditer(text, pieces[0].start, pieces[-1].end):
         yield range(*(bisect_left(pieces, place, key=lambda piece: piece.start) for place in match.span()))
+
+
+def closing_marks(text: str, pieces: Sequence[Piece]) -> Iterator[int]:
+    """The brackets and quotation marks that close the text just before them, and so start no sentence."""
+    for match in _CLOSING.finditer(text, pieces[0].start, pieces[-1].end):
+        yield bisect_left(pieces, match.start(), key=lambda piece: piece.start)
 
 
 def _matches(text: str, pieces: Sequence[Piece]) -> Iterator[range]:

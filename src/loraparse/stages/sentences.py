@@ -13,7 +13,7 @@ from loraparse.analysis.sizes import Window, windows
 from loraparse.corpus.document import Document, Sentence
 from loraparse.corpus.lines import LineBreaks, ending_breaks, list_mark
 from loraparse.corpus.text import Piece, split_paragraphs, split_pieces
-from loraparse.corpus.wholes import quotations, whole_spans
+from loraparse.corpus.wholes import closing_marks, quotations, whole_spans
 from loraparse.stages.base import Stage
 
 SentenceStage: TypeAlias = Stage[Passage, Sentences]
@@ -102,7 +102,7 @@ def _blocks(text: str, line_breaks: LineBreaks) -> Iterator[_Block]:
             joined = {index for span in (*whole_spans(text, pieces), *quotations(text, pieces)) for index in span[1:]}
             mark_end = list_mark(text, pieces[0].start)  # a bullet or a number belongs to its item
             joined |= {index + 1 for index, piece in enumerate(pieces[:8]) if piece.end <= mark_end}
-            yield _Block(pieces, joined)
+            yield _Block(pieces, joined.union(closing_marks(text, pieces)))
 
 
 def _read(stage: SentenceStage, groups: Sequence[Sequence[_Block]], languages: Sequence[Sequence[str]]) -> None:
