@@ -51,7 +51,8 @@ def load_body(folder: Path, dtype: torch.dtype | str, layers: int | None = None,
 def _import_bitsandbytes_offline() -> None:
     """PEFT imports it wherever it is installed. On a CPU with bfloat16, the import asks the Hub for compiled code."""
     if find_spec("bitsandbytes"):
-        logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)
+        for name in ("bitsandbytes.backends.cpu.ops", "kernels._internals.hf_hub"):
+            logging.getLogger(name).setLevel(logging.ERROR)
         with mock.patch("huggingface_hub.constants.HF_HUB_OFFLINE", True):
             import_module("bitsandbytes")
 
