@@ -43,7 +43,7 @@ def test_it_is_small_free_and_made_by_its_recipes():
     assert sum(path.stat().st_size for path in MODELS["starter"].rglob("*") if path.is_file()) < 40e6
     manifest = ModelFolder.open("starter").manifest
     for name, entry in manifest.tasks.items():
-        recipe = load_recipe("starter-languages" if name == "LS" else "starter")
+        recipe = load_recipe("starter-sentences" if name == "LS" else "starter")
         assert manifest.base_model == recipe.base_model
         assert Settings.model_validate(entry.settings) == recipe.settings(name)
         listed = [(each.name, each.weight_for(name)) for each in recipe.treebanks if each.weight_for(name)]
