@@ -27,7 +27,7 @@ from loraparse.networks.loading import load_body
 from loraparse.networks.reader import layer_states, pooling, word_states
 from loraparse.networks.shapes import Outline
 from loraparse.training.calibration import fit_calibration
-from loraparse.training.muon import orthogonalize
+from loraparse.training.muon import Muon, orthogonalize
 from loraparse.training.recipe import override
 from loraparse.training.run import train
 
@@ -240,3 +240,14 @@ def test_what_heads_cannot_do_is_refused(random_model, cli, tmp_path):
     with pytest.raises(LoraparseError, match="--model starter"):
         Pipeline.load(random_model("encoder", "heads"), engine="vllm")
     assert "train them together" in cli("merge", random_model("encoder", "heads"), "-o", tmp_path / "m").err
+
+
+def test_muon_leaves_an_unused_weight_alone():
+    weight = torch.nn.Parameter(torch.zeros(4, 6))
+    optimizer, places = Muon([{"params": [weight], "orthogonal": True}], 0.1, weight_decay=0), []
+    for gradient in (torch.eye(4, 6), torch.zeros(4, 6)):
+        weight.grad = gradient
+        optimizer.step()
+        places.append(weight.detach().clone())
+    assert places[0].any()
+    assert torch.equal(*places)

@@ -114,6 +114,16 @@ def test_a_run_goes_on_from_a_folder_that_lacks_a_newer_setting(base, tmp_path):
     assert list(ModelFolder.open(tmp_path).adapters) == ["LS", "UD"]
 
 
+def test_a_treebank_of_weight_zero_gives_only_its_labels(base, tmp_path):
+    recipe = tiny_recipe(base("llama"), epochs=1, weights={TREEBANKS[1].name: 0})
+    assert (
+        make_plan(recipe, "UD").count()["UD", "examples"]
+        == make_plan(tiny_recipe(base("llama"), treebanks=TREEBANKS[:1], epochs=1), "UD").count()["UD", "examples"]
+    )
+    train(recipe, tmp_path, ["UD"])
+    assert len(ModelFolder.open(tmp_path).manifest.tasks["UD"].spec.languages) == 2
+
+
 def test_an_adapter_from_other_data_is_not_passed_over(base, tmp_path):
     train(tiny_recipe(base("llama"), treebanks=TREEBANKS[:1], max_steps=1), tmp_path, ["UD"])
     with pytest.raises(LoraparseError, match="already has a finished adapter for UD"):

@@ -37,6 +37,7 @@ class Muon(torch.optim.AdamW):
                     state |= {"step": torch.zeros(()), "momentum": torch.zeros_like(weight)}
                 state["momentum"].lerp_(weight.grad, 1 - _MOMENTUM)
                 update = orthogonalize(weight.grad.lerp(state["momentum"], _MOMENTUM).to(pick_dtype(weight.device)))
+                update *= weight.grad.any()  # else an unused weight keeps full speed, however little momentum is left
                 weight.mul_(1 - group["lr"] * group["weight_decay"])
                 weight.sub_(update, alpha=group["lr"] * _ADAM_SIZE * max(weight.shape) ** 0.5)
                 weight.grad = None  # so that AdamW passes over it

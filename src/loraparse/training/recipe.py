@@ -49,7 +49,7 @@ class Settings(Schema):
     """Whether a model that is continued takes those three settings. Otherwise it keeps its own."""
     size_power: float = Field(default=1, ge=0, le=1)
     """A treebank's share of training follows its size to this power, times its weight."""
-    weights: dict[str, Annotated[float, Field(gt=0)]] = {}
+    weights: dict[str, Annotated[float, Field(ge=0)]] = {}
     """Factors for the weights of the treebanks named, for a recipe that takes its list from another."""
     optimizer: Literal["adamw", "muon"] = "adamw"
     epochs: float = Field(default=2, gt=0)
