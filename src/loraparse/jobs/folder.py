@@ -5,6 +5,7 @@ changes only after what it describes is on disk, and whatever lies beyond that i
 """
 
 import hashlib
+import logging
 import os
 import time
 from collections.abc import Iterable, Iterator
@@ -25,6 +26,9 @@ from loraparse.models.summary import SCORES
 FILE_BYTES = 128 << 20
 _SAVE_SECONDS = 1.0
 _STATE = "job.json"
+_FIRST_STARTER = "a973346cfc884442b94ea0469d18546d431dd48251a8844b4a45e99c6cea2ab9"  # as release 0.1.0 described it
+
+logger = logging.getLogger(__name__)
 
 
 class _State(BaseModel):
@@ -71,6 +75,9 @@ class OutputFolder:
             raise LoraparseError(f"{self._path / _STATE} is damaged. Give another folder.") from None
         state = self._state
         state.settings = settings | state.settings  # a folder from an earlier release lacks the newer settings
+        if state.settings.get("model") == _FIRST_STARTER and settings["model"] == describe_models(["starter"])["model"]:
+            logger.warning("The starter has been retrained since this job began, so it may find other sentence ends.")
+            state.settings["model"] = settings["model"]
         if changed := [key for key in settings if settings[key] != state.settings[key]]:
             raise LoraparseError(
                 f"{self._path} holds a job that differs in {', '.join(changed)}. Run it as before, or give another "
