@@ -115,7 +115,7 @@ def test_a_run_goes_on_from_a_folder_that_lacks_a_newer_setting(base, tmp_path):
 
 
 def test_a_treebank_of_weight_zero_gives_only_its_labels(base, tmp_path):
-    recipe = tiny_recipe(base("llama"), epochs=1, weights={TREEBANKS[1].name: 0})
+    recipe = tiny_recipe(base("llama"), treebanks=TREEBANKS[:2], epochs=1, weights={TREEBANKS[1].name: 0})
     assert (
         make_plan(recipe, "UD").count()["UD", "examples"]
         == make_plan(tiny_recipe(base("llama"), treebanks=TREEBANKS[:1], epochs=1), "UD").count()["UD", "examples"]
