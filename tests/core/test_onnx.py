@@ -8,9 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from py3langid.langid import MODEL_FILE, LanguageIdentifier
 from support import analysis, assert_guarantees, run, tiny_recipe
 
 from loraparse import Pipeline, from_tokens, parse_conllu
+from loraparse.analysis import identifier
 from loraparse.engines import onnx_cache, onnx_export
 from loraparse.engines.batching import ahead
 from loraparse.engines.onnx_engine import OnnxEngine
@@ -86,12 +88,28 @@ def test_the_cache_is_keyed_by_weights_versions_and_type(cache, tmp_path, monkey
     assert len({*folders, cache()}) == cache.exports == 4
 
 
-@pytest.mark.parametrize("name", ["UD.UD.onnx", "index.json"])
+@pytest.mark.parametrize("name", ["UD.UD.onnx", "index.json", "checksums.json"])
 @pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_text("a grapH")])
 def test_a_damaged_cache_is_made_again(cache, name, damage):
     damage(cache() / name)
     cache()
     assert cache.exports == 2
+
+
+def test_a_file_managers_own_file_is_no_damage(cache):
+    (cache() / ".DS_Store").write_text("icons")
+    cache()
+    assert cache.exports == 1
+
+
+def test_the_identifier_is_the_same_from_the_cache(monkeypatch, tmp_path):
+    monkeypatch.setenv("LORAPARSE_CACHE", str(tmp_path))
+    theirs = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    for _ in range(2):
+        ours, _ = identifier._identifier.__wrapped__()
+        assert [ours.rank(text) for text in TEXTS] == [theirs.rank(text) for text in TEXTS]
+        (moves,) = tmp_path.glob("py3langid/*/moves.npy")
+        moves.unlink()
 
 
 def test_an_interrupted_export_leaves_nothing_that_counts(cache, tmp_path):

@@ -1,16 +1,15 @@
 """A second opinion on the language, from py3langid. It has seen more text than a model, and knows more languages."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
 from itertools import groupby
-from typing import Any
 
 import numpy as np
 import regex
 
 from loraparse.analysis.identification import Clue, Verdict, smooth
+from loraparse.analysis.identifier import identify
 from loraparse.analysis.items import Variety
-from loraparse.corpus.languages import UNDETERMINED, name_of
+from loraparse.corpus.languages import UNDETERMINED
 from loraparse.corpus.text import normalize
 
 _PRIOR = np.array([0.88, 0.12])  # known, and foreign
@@ -21,42 +20,16 @@ _MOST_CHARACTERS = 1000
 _USUAL_FIT = 1.5  # a piece's mean score for its language is above this in known languages, and below 0 in far ones
 _FEWEST_VARIETIES = 10  # with fewer to tell apart, a model's scores say nothing of how familiar a text is
 
-# Close relatives of larger languages, which the identifier too often sees in those.
-_LEFT_OUT = {
-    "an", "ary", "arz", "bs", "dz", "ext", "gcf", "gcr", "hbo", "lij", "ltg", "sdh", "uzs", "vec", "wuu", "yue", "zxx",
-}  # fmt: skip
-# What it calls some languages that it lacks, or as good as lacks in Latin letters.
+# What the identifier calls some languages that it lacks, or as good as lacks in Latin letters.
 _SEEN_AS = {
     "Chinese (Simplified)": "Chinese", "Serbian": "Croatian", "Sindhi": "Pushto", "Western Armenian": "Armenian",
     "Wolof": "Nigerian Fulfulde",
 }  # fmt: skip
-# No language that it knows passes for one of these. It takes a second to load, which their text is spared.
+# No language that it knows passes for one of these. Their text is spared the time that it takes.
 _UNMISTAKABLE = {"Chinese", "Chinese (Simplified)", "English", "Georgian", "Japanese", "Korean", "Telugu", "Thai"}
 _COPTIC = regex.compile(r"[\p{Coptic}\p{Greek}\p{Latin}]")
 # Addresses, signs and names say nothing of the language around them.
 _SAYS_NOTHING = regex.compile(r"\S*(?:@|://|www\.)\S*|(?<!^)\b\p{Lu}\w*|[^\p{L}\p{M}\s]+")
-
-
-@cache
-def _identifier() -> tuple[Any, dict[str, str]]:
-    """The identifier, and the name of each of its labels."""
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    names = {label: name_of(label) for label in identifier.labels if label not in _LEFT_OUT}
-    return identifier, {label: name.partition(" (")[0] for label, name in names.items() if name}
-
-
-@lru_cache(maxsize=256)
-def _identify(text: str) -> dict[str, float]:
-    """The probability of each language that the identifier knows."""
-    identifier, names = _identifier()
-    found = dict.fromkeys(names.values(), 1e-9)
-    for label, probability in identifier.rank(text):
-        if label in names:
-            found[names[label]] += probability
-    total = sum(found.values())
-    return {name: probability / total for name, probability in found.items()}
 
 
 def _text_of(clue: Clue) -> str:
@@ -70,7 +43,7 @@ def with_second_opinion(clue: Clue) -> Clue:
     second, first = np.argsort(clue.logits)[-2:]
     if clue.logits[first] - clue.logits[second] > _CLEAR_LEAD or clue.varieties[first].language in _UNMISTAKABLE:
         return clue
-    found = _identify(_text_of(clue))
+    found = identify(_text_of(clue))
     names = ({language, _SEEN_AS.get(language, language)} for language, _ in clue.varieties)
     shares = np.array([sum(found.get(name, 0) for name in each) for each in names])
     return clue._replace(logits=clue.logits + np.log(shares / max(shares.max(), 1e-9) + 0.02))
@@ -93,7 +66,7 @@ def _foreignness(clue: Clue, language: str, known: frozenset[str]) -> float:
         return weight * (own - _SURE)
     if weight * (own + _SURE) < 1.5:  # too little to decide anything
         return weight * own
-    found = _identify(text)
+    found = identify(text)
     if (seen_as := _SEEN_AS.get(language, language)) not in found:  # it cannot agree, so its opinion is worth nothing
         return weight * 2 * own
     familiar = found.get(language, 0) + found[seen_as] * (seen_as != language)
@@ -120,7 +93,7 @@ def find_foreign(clues: Sequence[Clue], verdicts: Sequence[Verdict], known: Sequ
 
 def _name(clues: Sequence[Clue], known: frozenset[str]) -> list[Verdict]:
     """The identifier's names for consecutive foreign clues, where it is sure of them."""
-    opinions = [_identify(_text_of(clue)) for clue in clues]
+    opinions = [identify(_text_of(clue)) for clue in clues]
     names, probabilities = list(opinions[0]), np.array([list(opinion.values()) for opinion in opinions])
     best = smooth(np.log(probabilities), np.full(len(names), 1 / len(names))).argmax(1)
     verdicts = {}

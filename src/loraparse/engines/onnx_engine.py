@@ -4,7 +4,7 @@ import json
 import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +30,7 @@ class OnnxEngine:
         self.pass_tokens = options.batch_tokens or _PASS_TOKENS
         self._threads = options.threads or _usable_cores()
         with exported(base, adapters, quantized=options.dtype != "float32") as (folder, index):
-            self._sessions = {name: _session(folder / f"{name}.onnx") for name in index.checksums}
+            self._sessions = {path.stem: _session(path) for path in folder.glob("[!.]*.onnx")}
         self._embeddings = _StoredTable(base / index.embeddings_file, index.embeddings_name)
 
     def label_table(self, adapter: str | None, head: str) -> NDArray[np.float32]:
@@ -38,14 +38,17 @@ class OnnxEngine:
             return file.get_tensor(f"{head}.outputs.labels.weight").astype(np.float32)
 
     def read(self, adapter: str | None, head: str, batches: Iterable[Arrays]) -> Iterator[Arrays]:
-        """Each thread runs a batch of its own, which scales better than sharing one."""
+        """Each thread runs a batch of its own, which scales better than sharing one.
+
+        The caller's thread reads the embeddings, since another would wait for the interpreter after each row.
+        """
+        inputs = (batch | {"embeddings": self._embeddings.rows(batch["ids"])} for batch in batches)
         run = partial(self._run, self._sessions[f"{adapter}.{head}"])
-        return ahead(run, batches, self._threads) if self._threads > 1 else map(run, batches)
+        return ahead(run, inputs, self._threads) if self._threads > 1 else map(run, inputs)
 
     def _run(self, session: Any, batch: Arrays) -> Arrays:
         started = time.perf_counter()
-        inputs = batch | {"embeddings": self._embeddings.rows(batch["ids"])}
-        values = session.run(None, {each.name: inputs[each.name] for each in session.get_inputs()})
+        values = session.run(None, {each.name: batch[each.name] for each in session.get_inputs()})
         self.usage.add(batch["lengths"], time.perf_counter() - started)
         return {each.name: value for each, value in zip(session.get_outputs(), values, strict=True)}
 
@@ -57,11 +60,21 @@ def _usable_cores() -> int:
     return min(cores, int(stated)) if stated.isdecimal() and int(stated) else cores
 
 
+@cache
+def _share_memory() -> None:
+    """One pool for all graphs. A pool each would hold more memory, and with none, each pass asks the system anew."""
+    memory = onnxruntime.OrtMemoryInfo(
+        "Cpu", onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
+    )
+    onnxruntime.create_and_register_allocator(memory, onnxruntime.OrtArenaCfg({"arena_extend_strategy": 1}))
+
+
 def _session(path: Path) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.enable_mem_pattern = False  # it would plan, and keep, memory for each shape
-    options.enable_cpu_mem_arena = False
+    _share_memory()
+    options.add_session_config_entry("session.use_env_allocators", "1")
     options.log_severity_level = 3
     slow = ["SkipLayerNormFusion"]  # on a CPU, its kernel takes longer than the two that it replaces
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"], disabled_optimizers=slow)

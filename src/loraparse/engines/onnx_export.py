@@ -132,7 +132,7 @@ def _write(graph: _Graph, path: Path, quantized: bool) -> None:
         cause = str(error.__cause__ or error).strip().splitlines()[0]
         raise NotExportableError(f"torch cannot export its base model ({cause}).") from None
     assert program is not None
-    program.save(path, external_data=False)
+    program.save(path, external_data=True)  # weights in a file of their own are mapped, and so load sooner
 
 
 @contextmanager
