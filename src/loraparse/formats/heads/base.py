@@ -100,7 +100,10 @@ class HeadsTask(Task[Item, Answer]):
         return self.name
 
     @abstractmethod
-    def lay_out(self, item: Item) -> Layout: ...
+    def tokenize(self, item: Item) -> Reading: ...
+
+    @abstractmethod
+    def lay_out(self, item: Item, reading: Reading) -> Layout: ...
 
     @abstractmethod
     def targets(self, pairs: Sequence[tuple[Item, Answer]], units: int) -> Arrays:
@@ -123,14 +126,14 @@ class HeadsTask(Task[Item, Answer]):
         for pair in self.vary(item, answer, random) if random else [(item, answer)]:
             hidden = bool(random and random.random() < _NO_TREEBANK)
             stored = {"task": self.head_for(pair[0]), "pair": self._pairs.dump_json(pair), "hides_treebank": hidden}
-            yield stored | {"length": len(self.lay_out(pair[0]).reading.ids)}
+            yield stored | {"length": len(self.tokenize(pair[0]).ids)}
 
     def restore(self, row: Mapping[str, Any]) -> tuple[Item, Answer]:
         return self._pairs.validate_json(row["pair"])
 
     def collate(self, rows: Sequence[Mapping[str, Any]]) -> Arrays:
         pairs = [self.restore(row) for row in rows]
-        inputs = stack([self.lay_out(item) for item, _ in pairs])
+        inputs = stack([self.lay_out(item, self.tokenize(item)) for item, _ in pairs])
         inputs["treebanks"][[row["hides_treebank"] for row in rows]] = 0
         return inputs | self.targets(pairs, inputs["first"].shape[1])
 
@@ -157,15 +160,16 @@ class HeadsTask(Task[Item, Answer]):
     def _run_head(
         self, engine: HeadsEngine, adapter: str | None, head: str, items: Mapping[int, Item]
     ) -> Iterator[tuple[int, Answer]]:
-        laid = [(index, self.lay_out(item)) for index, item in items.items()]
-        lengths = [len(layout.reading.ids) for _, layout in laid]
-        batches = [[laid[place] for place in batch] for batch in by_length(lengths, engine.pass_tokens, trim=True)]
-        inputs = (stack([layout for _, layout in batch]) for batch in batches)
+        """A batch is laid out when the engine asks for it, so that the network can meanwhile run the last."""
+        readings = [(index, self.tokenize(item)) for index, item in items.items()]
+        lengths = [len(reading.ids) for _, reading in readings]
+        batches = [[readings[place] for place in batch] for batch in by_length(lengths, engine.pass_tokens, trim=True)]
+        inputs = (stack([self.lay_out(items[index], reading) for index, reading in batch]) for batch in batches)
         for batch, outputs in zip(batches, engine.read(adapter, head, inputs), strict=True):
             if not all(np.isfinite(values.sum()) for values in outputs.values()):
                 raise LoraparseError(f"The model's {self.name} scores are not numbers. Its weights are damaged.")
-            for row, (index, layout) in enumerate(batch):
-                own = {name: values[row, : len(layout.spellings)] for name, values in outputs.items()}
+            for row, (index, reading) in enumerate(batch):
+                own = {name: values[row, : len(reading.first)] for name, values in outputs.items()}
                 yield index, self.read(items[index], own)
 
     def vectors(self, head: str, options: Options) -> Floats:

@@ -16,6 +16,7 @@ from loraparse.engines.protocol import Arrays
 from loraparse.formats.base import IGNORE
 from loraparse.formats.heads.base import HeadsTask, Layout, ignoring
 from loraparse.formats.heads.hashing import piece_rows
+from loraparse.formats.heads.subwords import Reading
 
 
 class HeadsLS(HeadsTask[Passage, Sentences]):
@@ -34,8 +35,10 @@ class HeadsLS(HeadsTask[Passage, Sentences]):
     def heads(self) -> dict[str, dict[str, int]]:
         return {self.name: {"treebanks": 0, "languages": len(self.spec.shared("language"))}}
 
-    def lay_out(self, item: Passage) -> Layout:
-        reading = self.tokenizer.read_pieces(item.pieces)
+    def tokenize(self, item: Passage) -> Reading:
+        return self.tokenizer.read_pieces(item.pieces)
+
+    def lay_out(self, item: Passage, reading: Reading) -> Layout:
         return Layout(reading, piece_rows(self.name, item.pieces, reading))
 
     def targets(self, pairs: Sequence[tuple[Passage, Sentences]], units: int) -> Arrays:

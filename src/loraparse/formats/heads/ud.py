@@ -20,7 +20,7 @@ from loraparse.engines.protocol import Arrays
 from loraparse.formats.heads.base import Choices, Floats, HeadsTask, Layout, ignoring, index_of, log_softmax
 from loraparse.formats.heads.conventions import Conventions, seen_conventions
 from loraparse.formats.heads.hashing import word_rows
-from loraparse.formats.heads.subwords import Subwords
+from loraparse.formats.heads.subwords import Reading, Subwords
 
 _ROOT = RELATIONS.index("root")
 _UNSEEN_FEATS = 4.0  # in nats, the preference for a combination of features that training has seen
@@ -55,9 +55,11 @@ class HeadsUD(HeadsTask[Words, list[Arc]]):
     def vary(self, item: Words, answer: list[Arc], random: Random) -> list[tuple[Words, list[Arc]]]:
         return vary_tree(item, answer, random)
 
-    def lay_out(self, item: Words) -> Layout:
-        spellings = [word_rows(form) for form in item.forms]
-        return Layout(self.tokenizer.read_words(item.forms), spellings, self.treebank_row(item.treebank))
+    def tokenize(self, item: Words) -> Reading:
+        return self.tokenizer.read_words(item.forms)
+
+    def lay_out(self, item: Words, reading: Reading) -> Layout:
+        return Layout(reading, [word_rows(form) for form in item.forms], self.treebank_row(item.treebank))
 
     def targets(self, pairs: Sequence[tuple[Words, list[Arc]]], units: int) -> Arrays:
         """A feature or subtype is 1 if the word has it, 0 if it could have had it, and -1 otherwise."""

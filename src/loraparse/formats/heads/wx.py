@@ -17,7 +17,7 @@ from loraparse.engines.protocol import Arrays
 from loraparse.formats.base import IGNORE
 from loraparse.formats.heads.base import Choices, Floats, HeadsTask, Layout, Options, ignoring, index_of, log_softmax
 from loraparse.formats.heads.hashing import label_rows, piece_rows, xpos_rows
-from loraparse.formats.heads.subwords import Subwords
+from loraparse.formats.heads.subwords import Reading, Subwords
 from loraparse.networks.shapes import WORD_LABEL_ROWS
 
 _GOES_ON, _ONE_WORD, _SPLIT = range(3)
@@ -74,8 +74,10 @@ class HeadsWX(HeadsTask[Line, list[Segment]]):
         deep = self.spec.spaced_layers is None or self._has_shape(item.treebank, _HIDDEN) or _mostly_spaceless(item)
         return self.name if deep else f"{self.name}-spaced"
 
-    def lay_out(self, item: Line) -> Layout:
-        reading = self.tokenizer.read_pieces(item.pieces)
+    def tokenize(self, item: Line) -> Reading:
+        return self.tokenizer.read_pieces(item.pieces)
+
+    def lay_out(self, item: Line, reading: Reading) -> Layout:
         return Layout(reading, piece_rows(self.name, item.pieces, reading), self.treebank_row(item.treebank))
 
     def _describe_splits(self, treebank: str, chunk: str) -> tuple[list[Split], Options]:
