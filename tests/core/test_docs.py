@@ -12,7 +12,7 @@ from support import DATA, ENGLISH
 from loraparse import Pipeline
 from loraparse.baselines import recipe as baseline_recipe
 from loraparse.bundled import MODELS
-from loraparse.cli import app
+from loraparse.cli import make_app
 from loraparse.recipe_files import read_settings
 
 ROOT = Path(__file__).parents[2]
@@ -42,7 +42,7 @@ def all_options(command):
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_commands_and_options_exist(page):
-    text, top = page.read_text("utf-8"), typer.main.get_command(app)
+    text, top = page.read_text("utf-8"), typer.main.get_command(make_app())
     spans = re.findall(r"`([^`]+)`", re.sub(r"```.*?```", "", text, flags=re.DOTALL))
     lines = "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
     for line in (*lines, *spans):

@@ -1,36 +1,51 @@
 """The command line. Each command is a thin wrapper over a public function, and imports torch only if it needs it."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib.metadata import version
+from pkgutil import resolve_name
 from typing import Annotated
 
 import typer
 
-from loraparse.cli import baseline, compare, constituency, experiment, info, merge, parse, score, serve, train, treebank
 from loraparse.cli.terminal import LogHandler, printable
 from loraparse.errors import LoraparseError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (
-    parse.parse,
-    serve.serve,
-    info.info,
-    score.score,
-    score.evaluate,
-    compare.compare,
-    train.prompts,
-    train.train,
-    train.download,
-    train.publish,
-    merge.merge,
-    experiment.experiment,
-):
-    app.command()(command)
-for name, group in {"baseline": baseline, "treebank": treebank, "constituency": constituency}.items():
-    app.add_typer(group.app, name=name)
+# Each command's function, or its group of commands.
+COMMANDS = {
+    "parse": "parse:parse",
+    "serve": "serve:serve",
+    "info": "info:info",
+    "score": "score:score",
+    "evaluate": "score:evaluate",
+    "compare": "compare:compare",
+    "prompts": "train:prompts",
+    "train": "train:train",
+    "download": "train:download",
+    "publish": "train:publish",
+    "merge": "merge:merge",
+    "experiment": "experiment:experiment",
+    "baseline": "baseline:app",
+    "treebank": "treebank:app",
+    "constituency": "constituency:app",
+}
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000  # documents and lexicons are many small objects, and few are in cycles
+
+
+def make_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
+    """The program with these commands. The others are not imported."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback()(_start)
+    for name in names:
+        if isinstance(command := resolve_name(f"loraparse.cli.{COMMANDS[name]}"), typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
 
 
 def _show_version(asked: bool) -> None:
@@ -39,7 +54,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _start(
     _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
 ) -> None:
@@ -52,11 +66,14 @@ def main(arguments: Sequence[str] | None = None) -> None:
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # or Python frees the model piece by piece, which takes longer than a short parse
     logger = logging.getLogger("loraparse")
     logger.handlers, logger.propagate = [LogHandler()], False
     logger.setLevel(logging.INFO)
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        app(arguments, prog_name="loraparse")
+        make_app([name for name in arguments[:1] if name in COMMANDS] or COMMANDS)(arguments, prog_name="loraparse")
     except (LoraparseError, OSError) as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(1)

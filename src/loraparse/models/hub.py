@@ -17,12 +17,12 @@ def network_errors() -> tuple[type[Exception], ...]:
     return OSError, *(kind for kind in HfHubHTTPError.__mro__ if kind.__name__ == "HTTPError")
 
 
-def download(name: str, revision: str | None, patterns: list[str], *, cached_only: bool = False) -> Path:
+def download(name: str, revision: str | None, patterns: list[str]) -> Path:
     """A repository's files that match the patterns, in the Hugging Face cache."""
     from huggingface_hub import errors, snapshot_download
 
     try:
-        return Path(snapshot_download(name, revision=revision, allow_patterns=patterns, local_files_only=cached_only))
+        return Path(snapshot_download(name, revision=revision, allow_patterns=patterns))
     except errors.GatedRepoError:
         raise NotAtHandError(
             f"{name} is gated. Accept its licence at https://huggingface.co/{name}, then run `hf auth login`."
@@ -44,17 +44,23 @@ def fetch_base(base: BaseModelRef, *, weights: bool = True) -> Path:
     """The base model's folder. The network is used only if the cache lacks something."""
     if Path(base.name).is_dir():
         folder = Path(base.name)
+    elif (cached := _cached(base)) and not _missing(cached, weights):
+        return cached
     else:
-        patterns = _TOKENIZER + _WEIGHTS if weights else _TOKENIZER
-        try:
-            if not _missing(folder := download(base.name, base.revision, patterns, cached_only=True), weights):
-                return folder
-        except NotAtHandError:
-            pass
-        folder = download(base.name, base.revision, patterns)
+        folder = download(base.name, base.revision, _TOKENIZER + _WEIGHTS if weights else _TOKENIZER)
     if missing := _missing(folder, weights):
         raise LoraparseError(f"The base model {base.name} lacks {', '.join(missing)}. Only safetensors are loaded.")
     return folder
+
+
+def _cached(base: BaseModelRef) -> Path | None:
+    from huggingface_hub import errors, try_to_load_from_cache
+
+    try:
+        config = try_to_load_from_cache(base.name, "config.json", revision=base.revision)
+    except errors.HFValidationError:
+        return None
+    return Path(config).parent if isinstance(config, str) else None
 
 
 def _missing(folder: Path, weights: bool) -> list[str]:
