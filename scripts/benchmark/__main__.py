@@ -39,6 +39,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
     parser.add_argument("--model", help="in place of the default")
     parser.add_argument("--words", type=int, default=10_000, help="in a long document")
+    parser.add_argument("--runs", type=int, default=3, help="of `ways` and `cores`, which give the medians")
     parser.add_argument("--systems", nargs="+", choices=systems.SYSTEMS, default=systems.USUAL)
     parser.add_argument(
         "--spacy-python", help="a Python that has spaCy's English pipelines; without it they are left out"

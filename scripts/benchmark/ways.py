@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import statistics
 import sys
 import tempfile
 from pathlib import Path
@@ -18,21 +19,34 @@ def run(arguments: argparse.Namespace) -> None:
     rows: dict[str, dict[str, Any]] = {}
     for language, name in TREEBANKS.items():
         job = {"model": arguments.model, "folder": arguments.data / name, "words": arguments.words}
-        found = {way: call("ways:time_python", way=way, **job) for way in _IN_PYTHON}
-        rates = {way: figures["rate"] for way, figures in found.items()} | _time_commands(**job)
-        whole = rates.pop("long document")
-        rows.setdefault("long document (words/s)", {})[language] = whole
-        rows.setdefault("its time in the networks", {})[language] = f"{found['long document']['networks']:.0%}"
-        for way, rate in rates.items():
-            rows.setdefault(way, {})[language] = f"{rate / whole:.0%}"
-        print(language, whole, rates, file=sys.stderr)
+        figures = _medians([_time_ways(**job) for _ in range(arguments.runs)])
+        rows.setdefault("long document (words/s)", {})[language] = figures.pop("long document")
+        for way, share in figures.items():
+            rows.setdefault(way, {})[language] = f"{share:.0%}"
     print_table("Way", rows)
 
 
 def cores(arguments: argparse.Namespace) -> None:
+    call("systems:prepare", model=arguments.model)
     job = {"model": arguments.model, "folder": arguments.data / ENGLISH, "words": arguments.words}
-    one, two = (call("ways:time_python", way="long document", cores=count, **job)["rate"] for count in (1, 2))
-    print(f"One core: {one:,.0f} words/s. Two: {two:,.0f}, which is {two / one:.2f} times as many.")
+    runs = []
+    for _ in range(arguments.runs):
+        one, two = (call("ways:time_python", way="long document", cores=count, **job)["rate"] for count in (1, 2))
+        runs.append({"one": one, "two": two, "ratio": two / one})
+    print("One core: {one:,.0f} words/s. Two: {two:,.0f}, which is {ratio:.2f} times as many.".format(**_medians(runs)))
+
+
+def _medians(runs: list[dict[str, float]]) -> dict[str, float]:
+    return {name: statistics.median(each[name] for each in runs) for name in runs[0]}
+
+
+def _time_ways(**job: Any) -> dict[str, float]:
+    """The rate on a long document, and the rest as shares."""
+    found = {way: call("ways:time_python", way=way, **job) for way in _IN_PYTHON}
+    whole = found.pop("long document")
+    rates = {way: figures["rate"] for way, figures in found.items()} | _time_commands(**job)
+    shares = {way: rate / whole["rate"] for way, rate in rates.items()}
+    return {"long document": whole["rate"], "its time in the networks": whole["networks"], **shares}
 
 
 def time_python(way: str, model: str | None, folder: str, words: int) -> dict[str, float]:

@@ -40,8 +40,8 @@ def seen_conventions(pairs: Iterable[tuple[Words, list[Arc]]]) -> Iterator[tuple
         yield from (("lemma", treebank, f"{tag}\t{form}\t{lemma}") for (form, tag), lemma in sorted(listed.items()))
 
 
-def _endings(lemma: str) -> list[str]:
-    return [lemma[-size:] for size in _ENDING_SIZES if size <= len(lemma)]
+def _endings(words: Iterable[str]) -> list[str]:
+    return [word[-size:] for word in words for size in _ENDING_SIZES if size <= len(word)]
 
 
 def _by_tag(labels: Iterable[str]) -> dict[str, list[str]]:
@@ -60,6 +60,7 @@ class Conventions:
         self._language = spec.treebanks.get(treebank, "")
         self.rules = cache(self._rules)
         self.xpos = cache(self._xpos)
+        self._known_endings = cache(self._list_endings)
         self.lemma_options = lru_cache(maxsize=256)(self._lemma_options)
 
     def _get(self, field: str) -> list[str]:
@@ -101,17 +102,18 @@ class Conventions:
         return {key: lemma for entries in (*lists, own) for key, _, lemma in (e.rpartition("\t") for e in entries)}
 
     @cached_property
-    def _known(self) -> tuple[set[str], dict[str, set[str]]]:
-        """The lexicon's lemmas, and their endings by UPOS."""
-        endings: dict[str, set[str]] = {tag: set() for tag in UPOS}
-        for tag, lemma in {(key.partition("\t")[0], lemma) for key, lemma in self.lexicon.items()}:
-            endings[tag].update(_endings(lemma))
-        return set(self.lexicon.values()), endings
+    def _known(self) -> set[str]:
+        return set(self.lexicon.values())
+
+    def _list_endings(self, upos: str) -> set[str]:
+        """Those of the lexicon's lemmas with this UPOS."""
+        start = f"{upos}\t"
+        return set(_endings({lemma for key, lemma in self.lexicon.items() if key.startswith(start)}))
 
     def familiarity(self, lemma: str, upos: str) -> float:
         """The preference, in nats, for a lemma that training has seen, or that ends like some that it has."""
-        known, endings = self._known
-        return _KNOWN_LEMMA * (lemma in known) + _KNOWN_ENDING * len(endings[upos].intersection(_endings(lemma)))
+        endings = self._known_endings(upos).intersection(_endings([lemma]))
+        return _KNOWN_LEMMA * (lemma in self._known) + _KNOWN_ENDING * len(endings)
 
     @cached_property
     def _rule_lists(self) -> dict[str, list[str]]:
