@@ -54,6 +54,7 @@ class Subwords:
         config = json.loads((folder / "config.json").read_bytes())
         positions = config.get("text_config", config).get("max_position_embeddings")
         self.room: int | None = positions and positions - 2 - len(self._opening)  # RoBERTa skips two
+        self._encode = lru_cache(maxsize=_CACHED // 8)(self._encode_text)  # most runs come again as words
         self._word = lru_cache(maxsize=_CACHED)(self._encode_word)
         self._run = lru_cache(maxsize=_CACHED)(self._encode_run)
 
@@ -101,7 +102,7 @@ class Subwords:
             ids, first, last = ids[: self.room], [min(i, end) for i in first], [min(i, end) for i in last]
         return Reading([*self._opening, *ids], first, last)
 
-    def _encode(self, text: str) -> tuple[list[int], list[tuple[int, int]]]:
+    def _encode_text(self, text: str) -> tuple[list[int], list[tuple[int, int]]]:
         """The tokens of text that follows a space, with their spans in it. One that is only that space is dropped."""
         encoding = self._tokenizer.encode(" " + text, add_special_tokens=False)
         ids, spans = encoding.ids, [(max(0, start - 1), max(0, end - 1)) for start, end in encoding.offsets]
