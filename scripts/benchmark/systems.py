@@ -13,10 +13,10 @@ from measuring import ENGLISH, call, count_words, first_words, print_table, seco
 SENTENCE = "The ferry to the island leaves at noon, but we will probably have to wait for the next one."
 # Each with the share of the text that it gets, since some are a hundred times slower than others.
 SYSTEMS = {
-    "default": 1, "default, float32": 1, "en_core_web_trf": 1, "en_core_web_sm": 1, "starter": 0.1, "table": 0.02,
-    "generate": 0.02, "ceiling": 0.1,
+    "default": 1, "default, float32": 1, "en_core_web_trf": 1, "en_core_web_trf, unbatched": 1, "en_core_web_sm": 1,
+    "starter": 0.1, "table": 0.02, "generate": 0.02, "ceiling": 0.1,
 }  # fmt: skip
-USUAL = list(SYSTEMS)[:6]
+USUAL = list(SYSTEMS)[:7]
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -90,10 +90,12 @@ def time_ours(model: str | None, dtype: str, text: str, output: str) -> dict[str
 
 
 def time_spacy(name: str, text: str, output: str) -> dict[str, float]:
-    """It gets the paragraphs apart, which is its fastest way."""
+    """It gets the paragraphs apart. On a CPU its transformer is faster without batches, which it pads."""
     import spacy
 
+    name, _, unbatched = name.partition(", ")
     nlp, paragraphs = spacy.load(name, exclude=["ner"]), Path(text).read_text(encoding="utf-8").split("\n\n")
+    nlp.batch_size = 1 if unbatched else nlp.batch_size
     figures, docs = _time(lambda: nlp(SENTENCE), lambda: list(nlp.pipe(paragraphs)))
     Path(output).write_text("".join(_conllu(docs)), encoding="utf-8")
     return figures
