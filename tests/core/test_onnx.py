@@ -1,5 +1,6 @@
 """The onnx engine, and its cache."""
 
+import gc
 import os
 import shutil
 import sys
@@ -13,7 +14,7 @@ from support import analysis, assert_guarantees, run, tiny_recipe
 
 from loraparse import Pipeline, from_tokens, parse_conllu
 from loraparse.analysis import identifier
-from loraparse.engines import onnx_cache, onnx_export
+from loraparse.engines import onnx_cache, onnx_engine, onnx_export
 from loraparse.engines.batching import ahead
 from loraparse.engines.onnx_engine import OnnxEngine
 from loraparse.engines.protocol import NotExportableError
@@ -110,6 +111,18 @@ def test_the_identifier_is_the_same_from_the_cache(monkeypatch, tmp_path):
         assert [ours.rank(text) for text in TEXTS] == [theirs.rank(text) for text in TEXTS]
         (moves,) = tmp_path.glob("py3langid/*/moves.npy")
         moves.unlink()
+
+
+@pytest.mark.parametrize("trouble", ["emptied", "not writable"])
+def test_a_graph_that_is_needed_later_is_still_found(cache, random_model, tmp_path, monkeypatch, trouble):
+    monkeypatch.setattr(onnx_engine, "_session", Path.read_text)
+    monkeypatch.setattr(onnx_engine, "_StoredTable", lambda *_: None)
+    if trouble == "not writable":
+        (tmp_path / "cache").write_text("")
+    engine = Pipeline.load(random_model("encoder", "heads"), device="cpu").ud.engine
+    shutil.rmtree(tmp_path / "cache", ignore_errors=True)
+    gc.collect()
+    assert (engine._open("UD.UD.onnx"), cache.exports) == ("a graph", 2 if trouble == "emptied" else 1)
 
 
 def test_an_interrupted_export_leaves_nothing_that_counts(cache, tmp_path):

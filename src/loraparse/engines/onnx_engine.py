@@ -4,6 +4,7 @@ import json
 import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -29,8 +30,10 @@ class OnnxEngine:
         self.usage, self.on_gpu = Usage(), False
         self.pass_tokens = options.batch_tokens or _PASS_TOKENS
         self._threads = options.threads or _usable_cores()
-        with exported(base, adapters, quantized=options.dtype != "float32") as (folder, index):
-            self._sessions = {path.stem: _session(path) for path in folder.glob("[!.]*.onnx")}
+        self._exported = partial(exported, base, adapters, quantized=options.dtype != "float32")
+        self._held = ExitStack()  # a temporary folder lasts as long as the engine
+        self._folder, index = self._held.enter_context(self._exported())
+        self._sessions: dict[str, Any] = {}
         self._embeddings = _StoredTable(base / index.embeddings_file, index.embeddings_name)
 
     def label_table(self, adapter: str | None, head: str) -> NDArray[np.float32]:
@@ -43,8 +46,16 @@ class OnnxEngine:
         The caller's thread reads the embeddings, since another would wait for the interpreter after each row.
         """
         inputs = (batch | {"embeddings": self._embeddings.rows(batch["ids"])} for batch in batches)
-        run = partial(self._run, self._sessions[f"{adapter}.{head}"])
+        run = partial(self._run, self._open(f"{adapter}.{head}.onnx"))
         return ahead(run, inputs, self._threads) if self._threads > 1 else map(run, inputs)
+
+    def _open(self, name: str) -> Any:
+        """A graph is loaded when it is first needed, since most languages never need the deep one for words."""
+        if name not in self._sessions:
+            if not (self._folder / name).exists():  # the user has emptied the cache
+                self._folder, _ = self._held.enter_context(self._exported())
+            self._sessions[name] = _session(self._folder / name)
+        return self._sessions[name]
 
     def _run(self, session: Any, batch: Arrays) -> Arrays:
         started = time.perf_counter()
@@ -66,7 +77,7 @@ def _share_memory() -> None:
     memory = onnxruntime.OrtMemoryInfo(
         "Cpu", onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
     )
-    onnxruntime.create_and_register_allocator(memory, onnxruntime.OrtArenaCfg({"arena_extend_strategy": 1}))
+    onnxruntime.create_and_register_allocator(memory, onnxruntime.OrtArenaCfg({}))
 
 
 def _session(path: Path) -> Any:
