@@ -71,9 +71,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     logger = logging.getLogger("loraparse")
     logger.handlers, logger.propagate = [LogHandler()], False
     logger.setLevel(logging.INFO)
-    arguments = sys.argv[1:] if arguments is None else arguments
+    first = sys.argv[1:2] if arguments is None else arguments[:1]
+    app = make_app([name for name in first if name in COMMANDS] or COMMANDS)
     try:
-        make_app([name for name in arguments[:1] if name in COMMANDS] or COMMANDS)(arguments, prog_name="loraparse")
+        app(arguments, prog_name="loraparse")  # only with None does Typer expand wildcards on Windows
     except (LoraparseError, OSError) as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(1)
