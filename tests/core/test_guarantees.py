@@ -27,7 +27,7 @@ PROSE = "The café by the ferry doesn't open at noon. We'll wait for Zoë, or go
 
 
 @pytest.mark.parametrize("kind", KINDS, ids="-".join)
-@settings(max_examples=40)
+@settings(max_examples=60)
 @given(text=texts)
 @example(text="")
 @example(text=" \r\n\t\r\n")

@@ -166,7 +166,6 @@ def test_a_job_of_the_first_release_resumes(parse):
     shutil.copytree(DATA / "job-0.1.0", "out")
     Path("a.jsonl").write_text("".join(json.dumps({"id": n, "text": f"Day {n}."}) + "\n" for n in range(3)))
     result = parse("a.jsonl", "-o", "out/")
-    assert result.status == 0
-    assert "has been retrained" in result.err
-    assert result.err.endswith("Resuming after the 2 documents in out.\n")
+    warning = "Warning: The starter has been retrained since this job began, so it may find other sentence ends.\n"
+    assert (result.status, result.err) == (0, warning + "Resuming after the 2 documents in out.\n")
     assert [line[-1] for line in joined("out").splitlines() if "newdoc" in line] == ["0", "1", "2"]
