@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from conllu.parser import parse_comment_line
 
@@ -211,6 +211,8 @@ class Document:
     """The language that the user states for the whole text. Each sentence has its own, stated or detected."""
     warnings: list[str] = field(default_factory=list)
     """What the user should know about this analysis, such as that the model lacks the text's language."""
+    fields: dict[str, Any] = field(default_factory=dict)
+    """The other fields of the record that the text came from, such as a table's other columns."""
 
     @property
     def words(self) -> list[Word]:
