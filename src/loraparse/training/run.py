@@ -128,6 +128,10 @@ def _train_one(recipe: Recipe, mix: str, output: Path, data: Path | None, overwr
             workspace.clear()
             write_examples(plan, workspace.examples)
             workspace.begin(plan.manifest, plan.tables)
+        elif not workspace.examples.exists():  # a checkpoint was moved without them; the seed gives the same ones
+            write_examples(plan, workspace.examples.with_suffix(".partial"))
+            workspace.examples.with_suffix(".partial").rename(workspace.examples)
+            workspace.begin(plan.manifest, plan.tables)
         return plan.parent, plan.first_weights
 
     def finish(parent: ModelFolder | None, planned: Manifest) -> None:
