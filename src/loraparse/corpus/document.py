@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
     from spacy.vocab import Vocab
 
+CONFIDENCE_KEY = "Confidence="
+"""Starts the entry of MISC that holds a word's confidence."""
+
 
 class _InSentence:
     """A word's link to its sentence. It is no field, so `==`, `repr`, `asdict` and JSON leave it out."""
@@ -221,8 +224,9 @@ class Document:
     def __iter__(self) -> Iterator[Word]:
         return (word for sentence in self.sentences for word in sentence.words)
 
-    def to_conllu(self) -> str:
-        return "".join(line + "\n" for sentence in self.sentences for line in _conllu_lines(sentence))
+    def to_conllu(self, *, confidence: bool = False) -> str:
+        """The document as CoNLL-U. With `confidence`, each word's goes into its MISC, as in `Confidence=0.93`."""
+        return "".join(line + "\n" for sentence in self.sentences for line in _conllu_lines(sentence, confidence))
 
     def to_json(self) -> str:
         """One line of JSON, which `Document.from_json` reads back."""
@@ -265,7 +269,7 @@ class Document:
         return preview(self)
 
 
-def _conllu_lines(sentence: Sentence) -> list[str]:
+def _conllu_lines(sentence: Sentence, confidence: bool) -> list[str]:
     empty_nodes: dict[int, list[str]] = {}
     for node in sentence.empty_nodes:
         empty_nodes.setdefault(node.after, []).append(node.row)
@@ -274,10 +278,19 @@ def _conllu_lines(sentence: Sentence) -> list[str]:
         if token.range_row:
             lines.append("\t".join([f"{token.words[0].id}-{token.words[-1].id}", *token.range_row]))
         for w in token.words:
-            columns = (w.id, w.text, w.lemma, w.upos, w.xpos, w.feats, w.head, w.deprel, w.deps, w.misc)
+            misc = _misc_with_confidence(w) if confidence else w.misc
+            columns = (w.id, w.text, w.lemma, w.upos, w.xpos, w.feats, w.head, w.deprel, w.deps, misc)
             lines.append("\t".join("_" if column is None else str(column) for column in columns))
             lines += empty_nodes.get(w.id, [])
     return [*lines, ""]
+
+
+def _misc_with_confidence(word: Word) -> str | None:
+    """The word's MISC column, with its confidence in place of any that the column had."""
+    if word.confidence is None:
+        return word.misc
+    others = [entry for entry in word.misc.split("|") if not entry.startswith(CONFIDENCE_KEY)] if word.misc else []
+    return "|".join([f"{CONFIDENCE_KEY}{word.confidence:.2f}", *others])
 
 
 def is_mark(comment: str, kinds: Container[str] = ("newdoc", "newpar")) -> bool:
