@@ -9,6 +9,8 @@ prompt: |
   Words ({count}):
   {rows}
   Answer:
-# The names of the optional columns, which the prompt gives after "relation".
+# One word's row in {rows}.
+row: "{index}\t{form}\n"
+# The names of the optional columns. They are inserted at the first "relation." in the prompt, if it has one.
 LEMMA: lemma
 FEATS: features

@@ -7,6 +7,7 @@ from typing import Annotated
 import yaml
 from typer import Argument, Option
 
+from loraparse.analysis.spec import FormatName
 from loraparse.cli import options
 from loraparse.cli.terminal import printable
 from loraparse.corpus.download import DEFAULT_RELEASE, download_treebank
@@ -15,6 +16,8 @@ from loraparse.kinds import describe
 from loraparse.models.folder import locate
 from loraparse.training.plan import make_plan
 from loraparse.training.recipe import Recipe, assign, load_recipe, override, parse_mix
+
+_SMALL_RECIPES: dict[FormatName, str] = {"table": "small-onepass", "onepass": "small-onepass", "heads": "small"}
 
 
 def train(
@@ -85,21 +88,38 @@ def _describe(recipe: Recipe, mixes: list[str], data: Path | None, output: Path)
 
 
 def prompts(
-    treebank: Annotated[str, Argument(help="A UD folder, whose train file is used, or a CoNLL-U file.")],
     task: Annotated[str, Option(help="LS, WX, W, UD, or a mix like WX+UD.")],
-    format_name: options.Format = "table",
+    treebank: Annotated[
+        str | None, Argument(help="A UD folder, whose train file is used, or a CoNLL-U file. [default: the recipe's]")
+    ] = None,
+    recipe_name: Annotated[
+        str | None, Option("--recipe", help="Use this recipe's treebanks, base model, format and prompts.")
+    ] = None,
+    format_name: Annotated[FormatName | None, Option("--format", help="[default: the recipe's, or table]")] = None,
     language: options.TreebankLanguage = None,
     base_model: Annotated[
-        str | None, Option(help="Whose tokenizer to use. [default: that of the format's bundled model]")
+        str | None, Option(help="Whose tokenizer to use. [default: the recipe's, or the format's bundled model's]")
     ] = None,
+    tokens: Annotated[
+        bool, Option("--tokens", help="Print the input_ids and labels that training uses, in place of text.")
+    ] = False,
     data: options.Data = None,
 ) -> None:
-    """Print a task's training pairs as JSON Lines."""
-    recipe = load_recipe("small" if format_name == "heads" else "small-onepass")
-    recipe = override(recipe, treebanks=[treebank], language=language, base_model=base_model, format_name=format_name)
+    """Print one epoch of training pairs as JSON Lines."""
+    if not recipe_name:
+        if not treebank:
+            raise LoraparseError("Name a treebank, or a --recipe that lists some.")
+        recipe_name, format_name = _SMALL_RECIPES[format_name or "table"], format_name or "table"
+    recipe = override(
+        load_recipe(recipe_name),
+        treebanks=[treebank] if treebank else None,
+        language=language,
+        base_model=base_model,
+        format_name=format_name,
+    )
     plan = make_plan(recipe, parse_mix(task), data)
-    for name, builder, item, answer, _ in plan.maker.pairs(plan.sources[0], "train", 1):
-        print(json.dumps({"task": name, **builder.describe(item, answer)}, ensure_ascii=False))
+    for pair in plan.token_pairs() if tokens else plan.text_pairs():
+        print(json.dumps(pair, ensure_ascii=False))
 
 
 def download(

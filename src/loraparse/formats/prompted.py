@@ -1,16 +1,15 @@
-"""What the formats share that put a prompt to a causal language model."""
+"""The base of `table` and `onepass`, the formats that give a prompt to a causal language model."""
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from random import Random
-from string import Formatter
 from typing import Any, ClassVar, NamedTuple
 
 from loraparse.analysis.spec import SHARED, TaskSpec
 from loraparse.analysis.tables import Tables
 from loraparse.analysis.vocabulary import Vocabulary
-from loraparse.errors import LoraparseError
 from loraparse.formats.base import Answer, Item, Task
+from loraparse.formats.wording import split_template
 
 
 class TokenExample(NamedTuple):
@@ -27,12 +26,7 @@ class PromptedTask(Task[Item, Answer]):
     def __init__(self, spec: TaskSpec, vocabulary: Vocabulary, tables: Tables) -> None:
         super().__init__(spec, vocabulary, tables)
         self.vocabulary = vocabulary
-        self._template = [(literal, name) for literal, name, _, _ in Formatter().parse(spec.wording["prompt"])]
-        if {name for _, name in self._template if name} != self.placeholders:
-            wanted = ", ".join(f"{{{name}}}" for name in sorted(self.placeholders))
-            raise LoraparseError(
-                f"The {spec.format} prompt {spec.wording['prompt']!r} must have exactly these placeholders: {wanted}."
-            )
+        self._template = split_template(spec.wording["prompt"], self.placeholders, f"The {spec.format} prompt")
 
     @abstractmethod
     def example(self, item: Item, answer: Answer, random: Random | None) -> TokenExample:

@@ -6,13 +6,10 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, get_args
 
-import yaml
-
 from loraparse.analysis.sizes import Tokenizer
 from loraparse.analysis.spec import SHARED, FormatName, Limits, OptionalColumn, TaskName, TaskSpec
 from loraparse.analysis.tables import Tables
 from loraparse.analysis.vocabulary import Vocabulary
-from loraparse.bundled import PROMPTS
 from loraparse.corpus import text
 from loraparse.formats.base import Task
 from loraparse.formats.heads.ls import HeadsLS
@@ -26,6 +23,7 @@ from loraparse.formats.onepass.wx import OnepassW, OnepassWX
 from loraparse.formats.table.ls import TableLS
 from loraparse.formats.table.ud import TableUD
 from loraparse.formats.table.wx import TableW, TableWX
+from loraparse.formats.wording import read_wording
 
 Label = tuple[str, str, str]
 """A field, a scope and a label."""
@@ -69,15 +67,17 @@ def new_spec(
     seen_labels: Iterable[Label],
     parent: TaskSpec | None = None,
     optional: Sequence[OptionalColumn] = (),
+    prompts: str | None = None,
 ) -> TaskSpec:
     """A task's specification, for treebanks given with their languages, and the labels that they use.
 
-    One that continues from a `parent` keeps its wording, limits, labels and tokens, and only adds to them.
+    One that continues from a `parent` keeps its wording, limits, labels and tokens, and only adds to them. A new
+    one takes its wording from the folder `prompts`, if that is given.
     """
     languages = list(dict.fromkeys(treebanks.values()))
     prompted = FORMATS[format_name].prompted
     if parent is None:
-        wording = yaml.safe_load((PROMPTS / format_name / f"{name}.yaml").read_bytes()) if prompted else {}
+        wording = read_wording(format_name, name, prompts) if prompted else {}
         parent = TaskSpec(format=format_name, wording=wording, limits=limits, languages=languages, labels={})
         if optional and (format_name, name) == ("table", "UD"):
             parent = _with_columns(parent, optional)
@@ -103,7 +103,7 @@ def _with_columns(spec: TaskSpec, optional: Sequence[OptionalColumn]) -> TaskSpe
     columns = [column for column in get_args(OptionalColumn) if column in optional]
     named = "".join(f", {spec.wording[column]}" for column in columns)
     prompt = spec.wording["prompt"].replace("relation.", f"relation{named}.", 1)
-    return spec.model_copy(update={"columns": columns, "wording": {"prompt": prompt}})
+    return spec.model_copy(update={"columns": columns, "wording": {"prompt": prompt, "row": spec.wording["row"]}})
 
 
 def _labels_of(spec: TaskSpec) -> Iterable[Label]:

@@ -91,7 +91,10 @@ def shape_free_attention() -> AbstractContextManager[None]:
 
 
 def plain_attention(ids: torch.Tensor) -> AbstractContextManager[None]:
-    """The CPU's flash kernel has a slow backward pass, and repays that in memory only on long examples."""
+    """Choose the attention kernel for training on these ids. It must cover the backward pass as well.
+
+    On a CPU the flash kernel has a slow backward pass, so it is used only where long examples need its memory saving.
+    """
     if not ids.is_cpu or ids.shape[1] > _SHORT_EXAMPLE:
         return nullcontext()
     torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(True)  # despite its name, on any device

@@ -15,7 +15,6 @@ from loraparse.engines.transformers_heads import TransformersHeadsEngine
 from loraparse.formats.heads.base import HeadsTask
 from loraparse.formats.heads.subwords import Subwords
 from loraparse.formats.registry import make_task
-from loraparse.networks.devices import plain_attention
 from loraparse.networks.heads import Heads, to_tensors
 from loraparse.networks.loading import adaptable_layers, count_layers, keep_layers, load_body
 from loraparse.networks.lora import save_adapter
@@ -44,8 +43,7 @@ class _Trainable(nn.Module):
         tasks = list(dict.fromkeys(head.partition("-")[0] for head in self.heads))
         tallies = torch.zeros(len(tasks), 4, device=next(self.heads.parameters()).device)
         for head, batch in batches.items():
-            with plain_attention(batch["ids"]):
-                total, right, counted = self.heads.task(head).loss(self.adapted.get_base_model(), batch)
+            total, right, counted = self.heads.task(head).loss(self.adapted.get_base_model(), batch)
             loss = loss + total
             tallies[tasks.index(head.partition("-")[0])] += torch.stack(
                 [total.detach(), (batch["last"] > 0).sum(), right, counted]
@@ -84,7 +82,12 @@ class HeadsLearner:
     def collate(self, examples: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
         own = {head: [row for row in examples if row["task"] == head] for head in self._owners}
         batches = {head: to_tensors(self._owners[head].collate(rows)) for head, rows in own.items() if rows}
-        return {"batches": batches, "count": sum(int((batch["last"] > 0).sum()) for batch in batches.values())}
+        ids = (batch["ids"] for batch in batches.values())
+        return {
+            "batches": batches,
+            "count": sum(int((batch["last"] > 0).sum()) for batch in batches.values()),
+            "input_ids": max(ids, key=lambda each: each.shape[1], default=torch.zeros(0, 0)),
+        }
 
     def score(self, model: Any, batch: Mapping[str, Any]) -> Scored:
         return Scored(*model(batch["batches"]))

@@ -57,7 +57,10 @@ class Learner(Protocol):
     def tasks(self) -> Mapping[TaskName, Task[Any, Any]]: ...
 
     def collate(self, examples: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-        """A batch of the stored examples, which may be none. Its `count` is the number of labels to learn."""
+        """A batch of the stored examples, which may be empty.
+
+        The batch's `count` is its number of labels. Its `input_ids` are the widest that the model will read.
+        """
 
     def score(self, model: Any, batch: Mapping[str, Any]) -> Scored:
         """`model` is `self.model`, as the trainer has wrapped it for several processes."""

@@ -4,7 +4,7 @@ import gc
 import logging
 import os
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,10 +13,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from loraparse.analysis.sizes import Tokenizer
-from loraparse.analysis.spec import Limits, TaskName
+from loraparse.analysis.spec import FormatName, Limits, TaskName, TaskSpec
 from loraparse.analysis.tables import Tables
+from loraparse.bundled import PROMPTS
 from loraparse.errors import LoraparseError, NotAtHandError
 from loraparse.formats.registry import FORMATS, in_tables, new_spec
+from loraparse.formats.wording import SAVED_DEFAULTS, read_wording
 from loraparse.models.folder import ModelFolder
 from loraparse.models.hub import fetch_base, pin
 from loraparse.models.manifest import BaseModelRef, Manifest, TaskEntry, TrainingData
@@ -66,6 +68,20 @@ class Plan:
         """The adapter that training starts from, when it continues a model."""
         adapter = self.parent and parent_adapter(self.parent, self.mix)
         return self.parent.path / adapter if self.parent and adapter else None
+
+    def text_pairs(self) -> Iterator[dict[str, object]]:
+        """One epoch of training pairs, for a person to read. Each treebank has its weight's share."""
+        for source in self.sources:
+            for name, task, item, answer, _ in self.maker.pairs(source, "train", source.weight):
+                yield {"task": name, **task.describe(item, answer)}
+
+    def token_pairs(self) -> Iterator[dict[str, object]]:
+        """The same epoch as the `input_ids` and `labels` that the trainer gets."""
+        for source in self.sources:
+            for name, row in self.maker.examples(source, "train", source.weight):
+                if "labels" not in row:
+                    raise LoraparseError("Only the table and onepass formats train on tokens. Choose one by --format.")
+                yield {"task": name, "input_ids": row["input_ids"], "labels": row["labels"]}
 
     def count(self) -> Counter[tuple[TaskName, str]]:
         """The examples and tokens of each task over all epochs."""
@@ -137,7 +153,11 @@ def make_plan(recipe: Recipe, mix: str, data: Path | None = None, *, download: b
         seen = list(chain.from_iterable(found.labels[name] for found in surveys))
         tables += [(name, *label) for label in seen if in_tables(format_name, label)]
         start = old[name].spec if name in old else None
-        spec = new_spec(name, format_name, tokenizer, limits[name], treebanks, seen, start, recipe.columns)
+        spec = new_spec(
+            name, format_name, tokenizer, limits[name], treebanks, seen, start, recipe.columns, recipe.prompts
+        )
+        if recipe.prompts:
+            _check_prompts_used(recipe.prompts, name, format_name, start)
         if (not start or settings.reshape) and name != "LS":
             depth = "word_layers" if name == "UD" else "spaced_layers"
             spec = spec.model_copy(update=settings.model_dump(include={depth}))
@@ -146,6 +166,19 @@ def make_plan(recipe: Recipe, mix: str, data: Path | None = None, *, download: b
         data_so_far = old[name].data if name in old else []
         entries[name] = TaskEntry(adapter=mix, spec=spec, data=data_so_far + used, settings=settings.model_dump())
     return Plan(mix, settings, base, tokenizer, Tables.of(tables), sources, entries, parent)
+
+
+def _check_prompts_used(prompts: str, name: TaskName, format_name: FormatName, start: TaskSpec | None) -> None:
+    """Refuse a `prompts` folder that training would ignore."""
+    if not (PROMPTS / format_name).is_dir():
+        raise LoraparseError(f"The {format_name} format has no prompts. Leave `prompts` out of the recipe.")
+    if start:
+        wanted = read_wording(format_name, name, prompts)
+        if any(wanted.get(key, text) != text for key, text in (SAVED_DEFAULTS | start.wording).items()):
+            raise LoraparseError(
+                f"A continued model keeps its wording, and {prompts} words {name} differently. Leave `prompts` out "
+                "of the recipe, or train from the base model."
+            )
 
 
 def _fit(limits: Limits, tokenizer: Tokenizer) -> Limits:

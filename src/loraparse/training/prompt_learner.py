@@ -17,12 +17,11 @@ from loraparse.analysis.vocabulary import Vocabulary
 from loraparse.engines.transformers_engine import TransformersEngine
 from loraparse.formats.base import IGNORE, Task
 from loraparse.formats.registry import make_task
-from loraparse.networks.devices import plain_attention
 from loraparse.networks.loading import adaptable_layers, load_base, output_logits
 from loraparse.networks.lora import save_adapter
 from loraparse.training.learners import ADAPTER, Run, Scored, adapt, evaluating
 
-_MOST_LOGITS = 1 << 27  # at once. Gemma's 256,000 for each of 8,192 positions would take 8 GB, several times over.
+_MOST_LOGITS = 1 << 27  # in one chunk. Gemma's 256,000 logits for each of 8,192 positions would take 8 GB a copy.
 
 
 class PromptLearner:
@@ -50,7 +49,7 @@ class PromptLearner:
         return {"input_ids": torch.from_numpy(ids), "labels": torch.from_numpy(labels), "tasks": tasks, "count": count}
 
     def score(self, model: Any, batch: Mapping[str, Any]) -> Scored:
-        """The output layer sees only the positions that have a label, a chunk at a time."""
+        """The cross-entropy loss. Logits are computed only at the labelled positions, a chunk at a time."""
         ids, labelled = batch["input_ids"], batch["labels"][:, 1:] != IGNORE
         states: list[Tensor] = []
 
@@ -58,15 +57,20 @@ class PromptLearner:
             states.append(inputs[0][:, :-1][labelled])
             return inputs[0][:1, :1]
 
-        with self._head.register_forward_pre_hook(divert), plain_attention(ids):
+        with self._head.register_forward_pre_hook(divert):
             model(input_ids=ids, use_cache=False)
         size = max(1, _MOST_LOGITS // self._head.out_features)
         chunks = list(zip(states[0].split(size), batch["labels"][:, 1:][labelled].split(size), strict=True))
         score = self._score_chunk if len(chunks) == 1 else partial(checkpoint, self._score_chunk, use_reentrant=False)
         losses, right = (torch.cat(column) for column in zip(*(score(*chunk) for chunk in chunks), strict=True))
+        return Scored(losses.sum(), self.tally(batch, losses, right))
+
+    def tally(self, batch: Mapping[str, Any], losses: Tensor, right: Tensor) -> Tensor:
+        """The batch's `Scored.tallies`, from each labelled position's loss and whether its top token was right."""
+        labelled = batch["labels"][:, 1:] != IGNORE
         each = torch.stack([losses.detach(), torch.ones_like(losses), right.float(), torch.ones_like(losses)], 1)
         tasks = batch["tasks"][:, None].expand_as(labelled)[labelled]
-        return Scored(losses.sum(), each.new_zeros(len(self.tasks), 4).index_add_(0, tasks, each))
+        return each.new_zeros(len(self.tasks), 4).index_add_(0, tasks, each)
 
     def _score_chunk(self, states: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
         logits = output_logits(self._config, self._head(states.to(self._head.weight.dtype)).float())

@@ -56,7 +56,11 @@ class Settings(Schema):
     max_steps: int | None = Field(default=None, ge=1)
     learning_rate: float = Field(default=3e-4, gt=0)
     final_rate: float = Field(default=0.1, ge=0, le=1)
-    """The share of the learning rate at which the cosine schedule ends."""
+    """The share of the learning rate at which the schedule ends."""
+    cooldown: float | None = Field(default=None, gt=0, le=1)
+    """In place of the cosine, hold the learning rate, and lower it linearly over this last share of the steps."""
+    stop_step: int | None = Field(default=None, ge=1)
+    """End the run and its schedule at this step. Unlike `max_steps`, it may be set when a run is resumed."""
     warmup: float = Field(default=0.03, ge=0, lt=1)
     weight_decay: float = Field(default=0.0, ge=0)
     batch_tokens: int = Field(default=2048, ge=1)
@@ -103,6 +107,8 @@ class Recipe(RecipeBase):
     format: FormatName = "table"
     columns: list[OptionalColumn] = []
     """What `table` writes besides the paper's columns. `heads` always has both."""
+    prompts: str | None = None
+    """A folder laid out like the bundled `prompts/`, whose files replace the bundled wording."""
     memory_gb: float = Field(default=0, ge=0)
     """What one device needs. Training refuses to start with less."""
     treebanks: list[TreebankEntry] = []

@@ -21,11 +21,11 @@ from loraparse.models.hub import fetch_base
 from loraparse.models.manifest import Manifest, TaskEntry
 from loraparse.networks.devices import device_memory, pick_device, pick_dtype
 from loraparse.training.batches import write_examples
+from loraparse.training.fitting import fit
 from loraparse.training.history import History
 from loraparse.training.learners import Run
 from loraparse.training.plan import find_sources, make_plan, open_base
 from loraparse.training.recipe import Recipe, Settings, parse_mix, tasks_of
-from loraparse.training.trainer import fit
 from loraparse.training.workspace import Workspace
 
 T = TypeVar("T")

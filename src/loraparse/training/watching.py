@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import time
 from typing import Any
 
 from accelerate import PartialState
@@ -38,8 +39,11 @@ class Watcher(TrainerCallback):
     def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         hidden = not (state.is_world_process_zero and sys.stderr.isatty())
         self._bar = tqdm(desc=self._run.mix, total=state.max_steps, initial=state.global_step, disable=hidden)
+        state.compute_steps(args, state.max_steps)  # or a resumed run would keep its checkpoint's intervals
         if state.is_world_process_zero:
             self._run.history.go_back_to(state.global_step)
+            earlier = max((report.get("CPU seconds", 0) for report in self._run.history.read()), default=0)
+            self._clock_start = time.process_time() - earlier
 
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         self._bar.update()
@@ -57,6 +61,7 @@ class Watcher(TrainerCallback):
         logger.info("%s: %s loss %.4f, label accuracy %.2f%s", place, part, logs["loss"], logs["accuracy"], scores)
         kept = {f"{part} {name}": f for name, f in logs.items() if name.startswith(("loss", "accuracy", "F1_"))}
         kept |= {name: logs[name] for name in ("learning_rate",) if name in logs}
+        kept["CPU seconds"] = round(time.process_time() - self._clock_start, 1)
         self._run.history.add(state.global_step, {name.replace("_", " "): figure for name, figure in kept.items()})
 
     def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:

@@ -8,11 +8,12 @@ from typing import Any
 from loraparse.analysis.tables import TABLES, Tables
 from loraparse.corpus.files import write_whole
 from loraparse.errors import LoraparseError
+from loraparse.formats.wording import SAVED_DEFAULTS
 from loraparse.models.manifest import Manifest
 from loraparse.models.saved import read_saved
 from loraparse.training.recipe import Settings
 
-# These change how a run is computed and watched, not what it learns.
+# These may change when a run is resumed. They leave the examples and their order as they are.
 FREE_SETTINGS = {
     "checkpoint_activations",
     "compile",
@@ -21,6 +22,7 @@ FREE_SETTINGS = {
     "dev_words",
     "report_to",
     "save_dtype",
+    "stop_step",
 }
 _COMPLETE = "complete"
 
@@ -83,10 +85,14 @@ class Workspace:
 
     def last_checkpoint(self) -> Path | None:
         complete = (marker.parent for marker in self.path.glob(f"checkpoint-*/{_COMPLETE}"))
-        return max(complete, key=lambda path: int(path.name.partition("-")[2]), default=None)
+        return max(complete, key=step_of, default=None)
 
     def clear(self) -> None:
         shutil.rmtree(self.path, ignore_errors=True)
+
+
+def step_of(checkpoint: Path) -> int:
+    return int(checkpoint.name.partition("-")[2])
 
 
 def identity(manifest: Manifest) -> dict[str, Any]:
@@ -96,6 +102,8 @@ def identity(manifest: Manifest) -> dict[str, Any]:
         "base model": manifest.base_model,
         "format": entry.spec.format,
         "text rules": entry.spec.text_rules,
+        "prompts": {name: SAVED_DEFAULTS | task.spec.wording for name, task in manifest.tasks.items()},
+        "columns": {name: task.spec.columns for name, task in manifest.tasks.items()},
         "limits": entry.spec.limits,
         "languages": entry.spec.languages,
         "data": entry.data,

@@ -4,12 +4,15 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from loraparse.analysis.items import Arc, Words
 from loraparse.analysis.relations import ROOT, fixed_tree_labels, seen_tree_labels
-from loraparse.analysis.spec import Limits
+from loraparse.analysis.spec import Limits, TaskSpec
+from loraparse.analysis.tables import Tables
+from loraparse.analysis.vocabulary import Vocabulary
 from loraparse.corpus.annotation import split_features
 from loraparse.corpus.text import show, show_word, split_pieces, to_form, visible
 from loraparse.engines.protocol import Decoder
 from loraparse.formats.table.base import TableTask, Unknown, row
 from loraparse.formats.table.writer import Writer
+from loraparse.formats.wording import SAVED_DEFAULTS, split_template
 
 _INNER_SPACE = "\xa0"  # stands for a space in a lemma, which the model may not write
 _SPARE_TOKENS = 12  # a lemma may take this many model tokens more than its word has bytes
@@ -22,6 +25,11 @@ def _feats_cell(arc: Arc) -> str:
 class TableUD(TableTask[Words, list[Arc]]):
     columns = ("UPOS", "HEAD", "DEPREL")
     placeholders = frozenset({"language", "count", "text", "rows"})
+
+    def __init__(self, spec: TaskSpec, vocabulary: Vocabulary, tables: Tables) -> None:
+        super().__init__(spec, vocabulary, tables)
+        wording = SAVED_DEFAULTS | spec.wording
+        self._row = split_template(wording["row"], frozenset({"index", "form"}), "The prompt's row")
 
     @classmethod
     def fixed_labels(cls, languages: Sequence[str], limits: Limits) -> Iterator[tuple[str, str, str]]:
@@ -43,8 +51,16 @@ class TableUD(TableTask[Words, list[Arc]]):
     def answer_tokens(self, item: Words) -> int:
         return (11 + 3 * self._has("lemma", item.language) + 14 * self._has("feats", item.language)) * len(item.forms)
 
+    def _word_row(self, index: int, form: str) -> Iterator[str]:
+        """One word's row of the prompt, as the strings that are encoded one by one."""
+        values = {"index": str(index), "form": show_word(form), None: ""}
+        for literal, name in self._row:
+            # A space is encoded with the value after it, so that a word has the same tokens as in running text.
+            space = " " if literal.endswith(" ") else ""
+            yield from (literal.removesuffix(space), space + values[name])
+
     def prompt(self, item: Words) -> list[int]:
-        rows = (cell for index, form in enumerate(item.forms, 1) for cell in row(index, show_word(form)))
+        rows = (cell for index, form in enumerate(item.forms, 1) for cell in self._word_row(index, form))
         return self.fill(
             language=self.encode(item.language),
             count=self.encode(str(len(item.forms))),
@@ -63,7 +79,7 @@ class TableUD(TableTask[Words, list[Arc]]):
             yield from row(index, arc.upos, arc.head, arc.relation, *cells)
 
     def _feats(self, language: str, upos: str) -> list[str]:
-        """Those that the tag has had in training."""
+        """The feature bundles that this UPOS had in the training data."""
         return [
             label.partition(" ")[2] for label in self.labels("feats", language) if label.startswith(f"{upos} ")
         ] or ["_"]
