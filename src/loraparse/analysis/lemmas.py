@@ -1,6 +1,6 @@
-"""Lemmas: the rules that make one of a form, and the list of those that training has seen.
+"""Lemmas: the edit rules that make one from a form, and the lemmas that training has seen.
 
-A rule is five fields between tabs: the casing, the old prefix, the new prefix, the old suffix and the new suffix. It
+A rule is five tab-separated fields: the casing, the old prefix, the new prefix, the old suffix and the new suffix. It
 is matched without regard to case. "Flies" becomes "fly" by `lower`, ``, ``, `ies`, `y`.
 """
 
@@ -9,57 +9,98 @@ from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from os.path import commonprefix
 
+import regex
+
 _CASINGS = ("lower", "title", "same")
 _PLAIN = [f"{casing}\t\t\t\t" for casing in _CASINGS]
 _MOST_OPTIONS = 48
 _LONGEST_AFFIX = 12
-_SHORT_EDIT = 8  # a longer rule that only one form needs is that word's own, and the list has it
+_SHORT_EDIT = 8  # a longer rule that only one form needs is particular to that word, which the lemma table has anyway
+_SHORTEST_INNER_STEM = 3  # fewer letters in common, away from the word's start, are chance: "liest" and "lesen"
+_PREFIX_EVIDENCE = 3  # the lemmas that must share an edit at the word's start before it is tried on other words
+_RIVAL_COUNT, _RIVAL_SHARE = 2, 0.05  # a form's second lemma that is rarer than this is taken for an annotation error
+
+_DOTLESS_I = ("Turkish", "Azerbaijani", "Crimean Tatar", "Gagauz")
+_TURKIC_LOWER = str.maketrans("Iİ", "ıi")
+
+JOINT = regex.compile(r"(?<=\p{L}{2})[#_](?=\p{L}{2})")
+"""The mark between a compound's parts in some treebanks' lemmas, as in Finnish `jää#kaappi` and Dutch `op_bellen`."""
 
 
-def fold(form: str) -> str:
-    """Lower case, with as many characters."""
+def fold(form: str, language: str = "") -> str:
+    """Lower case, with the same number of characters. In Turkish, the lower case of I is ı."""
+    form = form.translate(_TURKIC_LOWER) if language in _DOTLESS_I else form
     lower = form.lower()
     return lower if len(lower) == len(form) else "".join(character.lower()[0] for character in form)
 
 
-def apply(rule: str, form: str) -> str:
-    """The lemma that a rule makes of a form which it fits."""
+def capitalize(word: str, language: str = "") -> str:
+    first = "İ" if word.startswith("i") and language in _DOTLESS_I else word[:1].upper()
+    return first + word[1:]
+
+
+def without_joints(form: str, lemma: str) -> str:
+    """The lemma as plain spelling has it. A verb's particle is dropped if the form lacks it: "belde" has "bellen"."""
+    first, *rest = JOINT.split(lemma) if "#" in lemma or "_" in lemma else [lemma]
+    if not rest or JOINT.search(form):
+        return lemma
+    return "".join([first, *rest] if fold(form).startswith(fold(first[:2])) else rest)
+
+
+def apply(rule: str, form: str, language: str = "") -> str:
+    """The lemma that a rule makes from a form which it fits."""
     casing, prefix, new_prefix, suffix, new_suffix = rule.split("\t")
-    stem = (form if casing == "same" else fold(form))[len(prefix) : len(form) - len(suffix)]
+    stem = (form if casing == "same" else fold(form, language))[len(prefix) : len(form) - len(suffix)]
     lemma = new_prefix + stem + new_suffix
-    return lemma[:1].upper() + lemma[1:] if casing == "title" else lemma
+    return capitalize(lemma, language) if casing == "title" else lemma
 
 
-def find_rule(form: str, lemma: str) -> str | None:
-    """The rule that keeps the longest part of the form, if any rule gives this lemma."""
-    old, new = fold(form), fold(lemma)
+def find_rule(form: str, lemma: str, language: str = "") -> str | None:
+    """The rule that keeps the longest part of the form. An irregular form such as "went" has none."""
+    old, new = fold(form, language), fold(lemma, language)
     i, j, size = 0, 0, len(commonprefix([old, new]))  # noqa: RUF071
     if 2 * size < min(len(old), len(new)):
-        i, j, size = SequenceMatcher(None, old, new, autojunk=False).find_longest_match()
+        inner = SequenceMatcher(None, old, new, autojunk=False).find_longest_match()
+        i, j, size = inner if inner.size >= _SHORTEST_INNER_STEM else (i, j, size)
     affixes = old[:i], new[:j], old[i + size :], new[j + size :]
     if not size or max(map(len, affixes)) > _LONGEST_AFFIX:
         return None
     rules = ("\t".join([casing, *affixes]) for casing in _CASINGS)
-    return next((rule for rule in rules if apply(rule, form) == lemma), None)
+    return next((rule for rule in rules if apply(rule, form, language) == lemma), None)
 
 
-def commonest(words: Iterable[tuple[str, str, str]]) -> dict[tuple[str, str], str]:
-    """For each form and tag among these forms, tags and lemmas, the lemma that it has most often."""
-    return {(form, tag): lemma for (form, tag, lemma), _ in reversed(Counter(words).most_common())}
+def list_lemmas(words: Iterable[tuple[str, str, str]]) -> dict[tuple[str, str], list[str]]:
+    """For each form and tag among these (form, tag, lemma) triples, its lemmas, commonest first."""
+    counts = Counter(words)
+    listed: dict[tuple[str, str], list[str]] = {}
+    for (form, tag, lemma), count in counts.most_common():
+        known = listed.setdefault((form, tag), [])
+        if not known or count >= max(_RIVAL_COUNT, _RIVAL_SHARE * counts[form, tag, known[0]]):
+            known.append(lemma)
+    return listed
 
 
-def useful_rules(lemmas: dict[tuple[str, str], str]) -> Iterator[tuple[str, str]]:
+def useful_rules(listed: dict[tuple[str, str], list[str]], language: str) -> Iterator[tuple[str, str]]:
     """The tags and rules that may fit new words, commonest first."""
-    counts = Counter((tag, find_rule(form, lemma)) for (form, tag), lemma in lemmas.items())
+    counts = Counter[tuple[str, str]]()
+    prefix_users: dict[tuple[str, ...], set[str]] = {}
+    for (form, tag), (lemma, *_) in listed.items():
+        if rule := find_rule(form, without_joints(form, lemma), language):
+            counts[tag, rule] += 1
+            prefix_users.setdefault(tuple(rule.split("\t")[1:3]), set()).add(lemma)
     for (tag, rule), count in counts.most_common():
-        if rule and (count > 1 or len("".join(rule.split("\t")[1:])) <= _SHORT_EDIT):
+        _, prefix, new_prefix, suffix, new_suffix = rule.split("\t")
+        if (prefix or new_prefix) and len(prefix_users[prefix, new_prefix]) < _PREFIX_EVIDENCE:
+            continue
+        if count > 1 or len(prefix + new_prefix + suffix + new_suffix) <= _SHORT_EDIT:
             yield tag, rule
 
 
 class Rules:
-    """The rules of one language and tag, in order of preference."""
+    """The edit rules of one language and tag, in order of preference."""
 
-    def __init__(self, rules: Iterable[str]) -> None:
+    def __init__(self, rules: Iterable[str], language: str = "") -> None:
+        self._language = language
         self._by_suffix: dict[str, list[tuple[int, str, str]]] = {}
         for rank, rule in enumerate(dict.fromkeys([*rules, *_PLAIN])):
             _, prefix, _, suffix, _ = rule.split("\t")
@@ -67,7 +108,7 @@ class Rules:
 
     def options(self, form: str) -> dict[str, str]:
         """Each lemma that the form may have, with the first rule that gives it. The form itself is among them."""
-        folded = fold(form)
+        folded = fold(form, self._language)
         fitting = sorted(
             (rank, rule)
             for stem in range(max(1, len(form) - _LONGEST_AFFIX), len(form) + 1)
@@ -76,5 +117,5 @@ class Rules:
         )
         found: dict[str, str] = {}
         for _, rule in fitting[:_MOST_OPTIONS]:
-            found.setdefault(apply(rule, form), rule)
+            found.setdefault(apply(rule, form, self._language), rule)
         return found

@@ -1,5 +1,6 @@
 """Everything but the weights that fixes how a task is asked and answered. A model folder records it."""
 
+import re
 from typing import Literal
 
 import numpy as np
@@ -14,6 +15,16 @@ OptionalColumn = Literal["LEMMA", "FEATS"]
 
 SHARED = "*"
 """The scope of a label table that all languages use."""
+
+
+def outdated_name(treebank: str, release: str) -> str:
+    """The name under which an older release's annotation is learnt, apart from the treebank's current one."""
+    return f"{treebank}@r{release.removeprefix('r')}"
+
+
+def current_name(treebank: str) -> str:
+    """The inverse of `outdated_name`. Other names stay as they are."""
+    return re.sub(r"@r\d+\.\d+$", "", treebank)
 
 
 class Limits(Schema):

@@ -32,6 +32,10 @@ class TreebankEntry(Schema):
     """Train only on sentences of up to this many words."""
     conventions: str | None = None
     """In `heads`, the name under which its labels and habits are learnt. By default, the treebank's own."""
+    outdated: bool = False
+    """Whether these files follow an older release's guidelines. `heads` learns them apart from the current ones."""
+    lemmas: bool = True
+    """Whether the treebank's lemmas are learnt."""
     variety: bool = False
     """Whether LS tells its text from the rest of its language, so that it is parsed by its own conventions."""
 

@@ -9,10 +9,10 @@ from typing import Literal, cast
 
 from loraparse.analysis.gold import VARIETY
 from loraparse.analysis.retyping import lacks_spacing, respace
-from loraparse.analysis.spec import TaskName
+from loraparse.analysis.spec import TaskName, outdated_name
 from loraparse.corpus.annotation import check_labels, check_tree, check_xpos
 from loraparse.corpus.document import Sentence
-from loraparse.corpus.download import find_treebank
+from loraparse.corpus.download import DEFAULT_RELEASE, find_treebank
 from loraparse.corpus.treebank import Split, Treebank
 from loraparse.errors import LoraparseError, NotAtHandError
 from loraparse.models.manifest import TrainingData
@@ -109,10 +109,13 @@ class Source:
             sentences += found
         name, mixed = self.entry.conventions or self.treebank.name, len({each.language for each in sentences}) > 1
         for sentence in sentences:
-            for key in ("treebank", VARIETY)[: 1 + self.entry.variety]:
-                sentence.set(key, f"{name} ({sentence.language})" if mixed else name)
+            current = f"{name} ({sentence.language})" if mixed else name
+            outdated = outdated_name(current, self.entry.release or DEFAULT_RELEASE)
+            sentence.set("treebank", outdated if self.entry.outdated else current)
+            if self.entry.variety:
+                sentence.set(VARIETY, current)
         words = [word for sentence in sentences for word in sentence.words]
-        if sum(word.lemma is not None for word in words) < _FEWEST_LEMMAS * len(words):
+        if not self.entry.lemmas or sum(word.lemma is not None for word in words) < _FEWEST_LEMMAS * len(words):
             for word in words:
                 word.lemma = None
         return sentences

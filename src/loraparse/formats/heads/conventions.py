@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
+from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
 
 from loraparse.analysis import lemmas
-from loraparse.analysis.items import Arc, Words
-from loraparse.analysis.spec import SHARED, TaskSpec
+from loraparse.analysis.clauses import Tree, everyday_clauses
+from loraparse.analysis.items import Arc
+from loraparse.analysis.spec import SHARED, TaskSpec, current_name
+from loraparse.analysis.spelling import STANDARD, standardize, uses_standard_spelling
 from loraparse.analysis.tables import Tables
 from loraparse.corpus.annotation import UPOS, split_features
 from loraparse.corpus.text import plain_quotes
@@ -17,27 +20,41 @@ from loraparse.formats.heads.hashing import label_rows, xpos_rows
 
 _KNOWN_LEMMA, _KNOWN_ENDING = 2.3, 0.8  # fitted on held-back dev sentences
 _ENDING_SIZES = (4, 5, 6)
+_IRREGULAR = "irregular\t\t\t?\t?"  # stands for the rule of a lemma that no rule gives
 
 
-def seen_conventions(pairs: Iterable[tuple[Words, list[Arc]]]) -> Iterator[tuple[str, str, str]]:
-    """The field, scope and label of what these gold answers use. Most labels start with the UPOS that has them."""
-    seen: dict[tuple[str, str], list[tuple[str, str, str]]] = {}
+def seen_conventions(pairs: Iterable[Tree]) -> Iterator[tuple[str, str, str]]:
+    """The field, scope and label of what these gold trees use. Most labels start with the UPOS that has them."""
+    seen: dict[tuple[str, str], list[tuple[str, Arc]]] = {}
+    random = Random(0)
     for item, arcs in pairs:
-        words = seen.setdefault((item.language, item.treebank), [])
-        for form, arc in zip(item.forms, arcs, strict=True):
+        seen.setdefault((item.language, item.treebank), []).extend(zip(item.forms, arcs, strict=True))
+        made_up = [arc for _, clause in everyday_clauses(item, arcs, random) for arc in clause]
+        for arc in arcs + made_up:
             features = split_features(arc.feats)
             yield from (("feature", SHARED, feature) for feature in features)
             yield "feats", item.treebank, f"{arc.upos}\t{'|'.join(features)}"
             if ":" in arc.relation:
                 yield from (("subtype", scope, arc.relation) for scope in (SHARED, item.treebank))
             if arc.xpos:
-                yield "xpos", item.treebank, f"{arc.upos}\t{arc.xpos}"
-            if arc.lemma:
-                words.append((plain_quotes(form), arc.upos, arc.lemma))
+                yield "xpos", current_name(item.treebank), f"{arc.upos}\t{arc.xpos}"
     for (language, treebank), words in seen.items():
-        listed = lemmas.commonest(words)
-        yield from (("rule", language, f"{tag}\t{rule}") for tag, rule in lemmas.useful_rules(listed))
-        yield from (("lemma", treebank, f"{tag}\t{form}\t{lemma}") for (form, tag), lemma in sorted(listed.items()))
+        if uses_standard_spelling((form for form, _ in words), language):
+            yield "spelling", treebank, STANDARD
+            words = [(standardize(form, language), arc) for form, arc in words]
+        yield from _seen_lemmas(language, treebank, words)
+
+
+def _seen_lemmas(language: str, treebank: str, words: list[tuple[str, Arc]]) -> Iterator[tuple[str, str, str]]:
+    for _, arc in words:
+        if arc.lemma and arc.upos == "AUX":
+            yield "cop" if arc.relation == "cop" else "aux", treebank, arc.lemma
+    listed = lemmas.list_lemmas((plain_quotes(form), arc.upos, arc.lemma) for form, arc in words if arc.lemma)
+    yield from (("rule", language, f"{tag}\t{rule}") for tag, rule in lemmas.useful_rules(listed, language))
+    for (form, tag), found in sorted(listed.items()):
+        yield "lemma", treebank, f"{tag}\t{form}\t{found[0]}"
+        if len(found) > 1:
+            yield "rivals", treebank, "\t".join([tag, form, *found])
 
 
 def _endings(words: Iterable[str]) -> list[str]:
@@ -62,6 +79,11 @@ class Conventions:
         self.xpos = cache(self._xpos)
         self._known_endings = cache(self._list_endings)
         self.lemma_options = lru_cache(maxsize=256)(self._lemma_options)
+        self._respelled_language = self._language if STANDARD in self._get("spelling") else ""
+
+    def standard(self, form: str) -> str:
+        """The form in the spelling that the treebank uses."""
+        return standardize(form, self._respelled_language)
 
     def _get(self, field: str) -> list[str]:
         return self._tables.get("UD", field, self.treebank)
@@ -86,11 +108,11 @@ class Conventions:
 
     @cached_property
     def _tags(self) -> dict[str, list[str]]:
-        return _by_tag(self._get("xpos"))
+        return _by_tag(self._tables.get("UD", "xpos", current_name(self.treebank)))
 
     def _xpos(self, upos: str) -> tuple[Sequence[str], Options]:
         tags = self._tags[upos]
-        return tags, np.array([xpos_rows(self.treebank, tag) for tag in tags], dtype=np.int64)
+        return tags, np.array([xpos_rows(current_name(self.treebank), tag) for tag in tags], dtype=np.int64)
 
     @cached_property
     def lexicon(self) -> dict[str, str]:
@@ -120,13 +142,24 @@ class Conventions:
         return _by_tag(self._tables.get("UD", "rule", self._language))
 
     def _rules(self, upos: str) -> lemmas.Rules:
-        return lemmas.Rules(self._rule_lists[upos])
+        return lemmas.Rules(self._rule_lists[upos], self._language)
+
+    @cached_property
+    def rivals(self) -> dict[tuple[str, str], list[str]]:
+        """The lemmas of each UPOS and form that has several, such as "lay", which may be "lie" or "lay"."""
+        return {(tag, form): found for tag, form, *found in (entry.split("\t") for entry in self._get("rivals"))}
 
     def _lemma_options(self, form: str, upos: str) -> tuple[list[str], Options]:
         """The lemmas that rules make of a form. Each is described by its rule and by its own ending."""
         found = self.rules(upos).options(form)
+        rivals = [lemmas.without_joints(form, lemma) for lemma in self.rivals.get((upos, form), ())]
+        found |= {lemma: _IRREGULAR for lemma in rivals if lemma not in found}
         rows = [
-            [*_rule_rows(self._language, rule), *_ending_rows(self._language, upos, lemma[-3:].lower())]
+            [
+                *_rule_rows(self._language, rule),
+                *_ending_rows(self._language, upos, lemma[-3:].lower()),
+                label_rows([f"{self._language} {upos} lemma {lemma}"])[0] if lemma in rivals else 0,
+            ]
             for lemma, rule in found.items()
         ]
         return list(found), np.array(rows, dtype=np.int64)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loraparse.analysis.items import Arc, Words
-from loraparse.analysis.lemmas import fold
+from loraparse.analysis.lemmas import fold, without_joints
 from loraparse.analysis.spec import TaskSpec
 from loraparse.analysis.tables import Tables
 from loraparse.analysis.variation import vary_tree
@@ -55,11 +55,14 @@ class HeadsUD(HeadsTask[Words, list[Arc]]):
     def vary(self, item: Words, answer: list[Arc], random: Random) -> list[tuple[Words, list[Arc]]]:
         return vary_tree(item, answer, random)
 
+    def _forms(self, item: Words) -> list[str]:
+        return list(map(self._conventions(item.treebank).standard, item.forms))
+
     def tokenize(self, item: Words) -> Reading:
-        return self.tokenizer.read_words(item.forms)
+        return self.tokenizer.read_words(self._forms(item))
 
     def lay_out(self, item: Words, reading: Reading) -> Layout:
-        return Layout(reading, [word_rows(form) for form in item.forms], self.treebank_row(item.treebank))
+        return Layout(reading, [word_rows(form) for form in self._forms(item)], self.treebank_row(item.treebank))
 
     def targets(self, pairs: Sequence[tuple[Words, list[Arc]]], units: int) -> Arrays:
         """A feature or subtype is 1 if the word has it, 0 if it could have had it, and -1 otherwise."""
@@ -72,7 +75,7 @@ class HeadsUD(HeadsTask[Words, list[Arc]]):
             conventions = self._conventions(item.treebank)
             features[row, : len(arcs)] += conventions.features[tags[row]]
             subtypes[row, : len(arcs)] += conventions.subtypes & (self._universals == np.c_[relations[row]])
-            for unit, (form, arc) in enumerate(zip(item.forms, arcs, strict=True)):
+            for unit, (form, arc) in enumerate(zip(self._forms(item), arcs, strict=True)):
                 given = [self._feature_columns[f] for f in split_features(arc.feats) if f in self._feature_columns]
                 features[row, unit, [column for column in given if features[row, unit, column] == 0]] = 1
                 if (column := index_of(self._subtypes, arc.relation)) is not None and conventions.subtypes[column]:
@@ -81,7 +84,7 @@ class HeadsUD(HeadsTask[Words, list[Arc]]):
                 xpos.add(row, unit, options, index_of(known, arc.xpos))
                 if arc.lemma:
                     known, options = conventions.lemma_options(plain_quotes(form), arc.upos)
-                    lemmas.add(row, unit, options, index_of(known, arc.lemma))
+                    lemmas.add(row, unit, options, index_of(known, without_joints(form, arc.lemma)))
         return {
             "upos": ignoring(tags, units),
             "heads": ignoring([[arc.head for arc in arcs] for _, arcs in pairs], units),
@@ -101,7 +104,9 @@ class HeadsUD(HeadsTask[Words, list[Arc]]):
         answer = []
         for index, tag in enumerate(tags.tolist()):
             upos = UPOS[tag]
-            lemma = self._read_lemma(conventions, item.forms[index], upos, outputs["lemma"][index])
+            lemma = self._read_lemma(
+                conventions, conventions.standard(item.forms[index]), upos, outputs["lemma"][index]
+            )
             feats = self._read_feats(conventions, upos, allowed[index])
             lemma = None if lemma == "_" else lemma  # CoNLL-U cannot tell it from none
             xpos = self._read_xpos(conventions, upos, outputs["xpos"][index])
