@@ -1,5 +1,8 @@
 """Raw text to Universal Dependencies trees, with one language model and small LoRA adapters."""
 
+from loraparse.engines import telemetry as _telemetry  # noqa: F401  # first, before libraries read their settings
+
+# isort: split
 from loraparse.corpus.conllu import parse_conllu, read_conllu
 from loraparse.corpus.document import Document, Sentence, Token, Word
 from loraparse.corpus.given import from_sentences, from_tokens
