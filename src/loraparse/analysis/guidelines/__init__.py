@@ -6,7 +6,7 @@
 from collections.abc import Sequence
 
 from loraparse.analysis.guidelines.punctuation import attach_punctuation, may_cross
-from loraparse.analysis.guidelines.repair import repair
+from loraparse.analysis.guidelines.repair import mark_divided_words, repair
 from loraparse.analysis.guidelines.rules import Auxiliaries, Tree
 from loraparse.analysis.guidelines.scores import GuessedScores, TreeScores
 from loraparse.analysis.items import Arc
@@ -20,13 +20,16 @@ def conform(
     """A tree that follows the guidelines and is as likely as a greedy search can find. `arcs` must form a tree.
 
     If it breaks no rule, `arcs` itself is returned and `scores` is not consulted. Without `scores`, repairs are chosen
-    by the arcs' confidences. A word whose UPOS changes keeps its lemma, features and XPOS, for the caller to revise.
+    by the arcs' confidences. A word whose UPOS changes keeps its lemma, features and XPOS, for the caller to revise,
+    unless it is attached as `goeswith`, which has no lemma or features.
     """
     tree = Tree(arcs, forms, auxiliaries)
     scores = scores or GuessedScores(arcs)
     for word in range(1, len(arcs) + 1):
         while suspects := tree.fault(word):
             repair(tree, suspects, scores)
+    if "goeswith" in tree.relations:
+        mark_divided_words(tree)
     if may_cross(tree):
         attach_punctuation(tree, scores)
     return tree.arcs[1:] if tree.changed else arcs

@@ -8,6 +8,7 @@ The marks must be leaves already, which `rules` demands.
 
 from collections.abc import Iterator
 
+from loraparse.analysis.guidelines.repair import apply, changes
 from loraparse.analysis.guidelines.rules import Tree
 from loraparse.analysis.guidelines.scores import TreeScores, revised
 
@@ -28,6 +29,7 @@ def may_cross(tree: Tree) -> bool:
 def attach_punctuation(tree: Tree, scores: TreeScores) -> None:
     """Keep the marks' arcs that are allowed, the surest first. Give each other mark its likeliest allowed head."""
     marks = [word for word, relation in enumerate(tree.relations) if relation == "punct"]
+    _move_crossing_words(tree, marks, scores)
     settled, loose = _SettledArcs(tree), []
     for mark in sorted(marks, key=lambda mark: -tree.arcs[mark].confidence):
         if tree.arcs[mark].head in settled.allowed_heads(mark):
@@ -42,6 +44,36 @@ def attach_punctuation(tree: Tree, scores: TreeScores) -> None:
         head = allowed[int(scores.heads(mark - 1)[allowed].argmax())]
         settled.add(mark, head)
         tree.replace(mark, revised(tree.arcs[mark], mark - 1, scores, head, tree.arcs[mark].relation))
+
+
+def _move_crossing_words(tree: Tree, marks: list[int], scores: TreeScores) -> None:
+    """Where one word's arc crosses marks' arcs, attach that word elsewhere if it costs less than moving the marks."""
+    for word, losses in _blocked_marks(tree, marks, scores).items():
+        for change in sorted(changes(tree, word, scores), key=lambda change: change.loss):
+            freed = [mark for mark in losses if not _cross(mark, tree.arcs[mark].head, word, change.arc.head)]
+            if freed and change.arc.relation != "punct" and change.loss < sum(losses[mark] for mark in freed):
+                apply(tree, change, scores)
+                break
+
+
+def _blocked_marks(tree: Tree, marks: list[int], scores: TreeScores) -> dict[int, dict[int, float]]:
+    """For each word whose arc alone is in some marks' way, the log-probability that each would lose by moving."""
+    settled = _SettledArcs(tree)
+    blocked: dict[int, dict[int, float]] = {}
+    for mark in marks:
+        head, allowed = tree.arcs[mark].head, list(settled.allowed_heads(mark))
+        if head not in allowed:
+            words = (word for word, relation in enumerate(tree.relations) if word and relation != "punct")
+            crossing = [word for word in words if _cross(mark, head, word, tree.arcs[word].head)]
+            if len(crossing) == 1:
+                heads = scores.heads(mark - 1)
+                blocked.setdefault(crossing[0], {})[mark] = heads[head] - heads[allowed].max()
+    return blocked
+
+
+def _cross(word: int, head: int, other: int, other_head: int) -> bool:
+    (a, b), (c, d) = sorted((word, head)), sorted((other, other_head))
+    return a < c < b < d or c < a < d < b
 
 
 class _SettledArcs:

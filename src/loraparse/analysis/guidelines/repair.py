@@ -12,15 +12,20 @@ import numpy as np
 from loraparse.analysis.guidelines.rules import TAGS, Tree, external_tag
 from loraparse.analysis.guidelines.scores import LogProbabilities, TreeScores, revised
 from loraparse.analysis.items import Arc
-from loraparse.corpus.annotation import RELATIONS, UPOS
+from loraparse.corpus.annotation import RELATIONS, UPOS, split_features
 
 _HEADS_TRIED = 4
+_TAG_WEIGHT = 0.5
+"""The weight of a tag's log-probability beside those of the head and relation. It was chosen on dev files."""
+_UNLISTED = 3.0
+"""The most log-probability that an auxiliary loses for not being listed. A surer one is kept, since then its lemma is
+probably wrong or the list is incomplete."""
 _FLOOR = -50.0  # so that a choice that the scores rule out can still be the last resort
 _FITTING = np.array([[tag in TAGS[relation] for tag in UPOS] for relation in RELATIONS])
 _PUNCT = UPOS.index("PUNCT")
 
 
-class _Change(NamedTuple):
+class Change(NamedTuple):
     loss: float
     """The log-probability that the tree loses by it."""
     word: int
@@ -29,14 +34,23 @@ class _Change(NamedTuple):
 
 def repair(tree: Tree, suspects: Sequence[int], scores: TreeScores) -> None:
     """Make the cheapest change to one of the suspects that leaves that word in no fault."""
-    _, word, arc = min((change for word in suspects for change in _changes(tree, word, scores)), key=lambda c: c.loss)
+    best = min((change for word in suspects for change in changes(tree, word, scores)), key=lambda change: change.loss)
+    if best.loss > _UNLISTED and not tree.is_listed(best.word):
+        tree.exempt.add(best.word)
+    else:
+        apply(tree, best, scores)
+
+
+def apply(tree: Tree, change: Change, scores: TreeScores) -> None:
+    """Put a change into the tree, with the confidence of its new arc."""
+    _, word, arc = change
     tree.replace(word, revised(tree.arcs[word], word - 1, scores, arc.head, arc.relation)._replace(upos=arc.upos))
 
 
-def _changes(tree: Tree, word: int, scores: TreeScores) -> Iterator[_Change]:
+def changes(tree: Tree, word: int, scores: TreeScores) -> Iterator[Change]:
     """For each head that is worth trying, the best allowed relation and tag."""
     old, old_relation = tree.arcs[word], tree.relations[word]
-    tags, heads = _floored(scores.upos(word - 1)), _floored(scores.heads(word - 1))
+    tags, heads = _TAG_WEIGHT * _floored(scores.upos(word - 1)), _floored(scores.heads(word - 1))
     old_label = _floored(scores.relations(word - 1, old.head))[RELATIONS.index(old_relation)]
     old_score = heads[old.head] + old_label + tags[UPOS.index(old.upos)]
     allowed = _allowed_labels(tree, word)
@@ -46,7 +60,7 @@ def _changes(tree: Tree, word: int, scores: TreeScores) -> Iterator[_Change]:
             relation, upos = RELATIONS[choice // len(UPOS)], UPOS[choice % len(UPOS)]
             arc = old._replace(upos=upos, head=head, relation=old.relation if relation == old_relation else relation)
             if _is_faultless(tree, word, arc):
-                yield _Change(old_score - joint.flat[choice], word, arc)
+                yield Change(old_score - joint.flat[choice], word, arc)
                 break
 
 
@@ -60,7 +74,7 @@ def _allowed_labels(tree: Tree, word: int) -> np.ndarray:
     allowed = np.ones_like(_FITTING) if external_tag(arc) else _FITTING.copy()
     if arc.upos != "PUNCT" and any(map(str.isalnum, tree.forms[word])):
         allowed[:, _PUNCT] = False
-    allowed[RELATIONS.index("goeswith")] = False
+    allowed[RELATIONS.index("goeswith")] &= tree.relations[word] == "goeswith"
     return np.flatnonzero(allowed)
 
 
@@ -80,3 +94,17 @@ def _is_faultless(tree: Tree, word: int, arc: Arc) -> bool:
     faultless = not tree.fault(word) and all(word not in tree.fault(child) for child in tree.children[word])
     tree.replace(word, old)
     return faultless
+
+
+def mark_divided_words(tree: Tree) -> None:
+    """Of a word that a stray space divides, only the first part has a lemma and features, among them `Typo=Yes`."""
+    has_features = any(arc.feats for arc in tree.arcs)
+    for word, arc in enumerate(tree.arcs):
+        if tree.relations[word] != "goeswith":
+            continue
+        if arc.lemma or arc.feats:
+            tree.replace(word, arc._replace(lemma=None, feats=None))
+        first = tree.arcs[arc.head]
+        if has_features and "Typo=" not in (first.feats or ""):
+            features = sorted([*split_features(first.feats), "Typo=Yes"], key=str.lower)
+            tree.replace(arc.head, first._replace(feats="|".join(features)))

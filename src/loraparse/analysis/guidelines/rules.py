@@ -82,6 +82,8 @@ class Tree:
         for word, arc in enumerate(arcs, 1):
             self.children[arc.head].append(word)
         self.auxiliaries = auxiliaries or Auxiliaries()
+        self.exempt: set[int] = set()
+        """The words that the lists of auxiliaries do not apply to."""
         self.changed = False
 
     def replace(self, word: int, arc: Arc) -> None:
@@ -110,7 +112,7 @@ class Tree:
             or (arc.upos == "PUNCT" and relation not in ("punct", "root"))
             or (relation == "root") != (head == 0)
             or (head > word and relation in _HEAD_FIRST)
-            or ((arc.upos == "AUX" or relation == "cop") and not self._is_listed(arc, relation))
+            or ((arc.upos == "AUX" or relation == "cop") and not self.is_listed(word))
             or (relation == "goeswith" and not self._continues_head(word))
         ):
             return (word,)
@@ -124,9 +126,10 @@ class Tree:
                     return word, sibling
         return ()
 
-    def _is_listed(self, arc: Arc, relation: str) -> bool:
-        aux, cop = self.auxiliaries
-        if arc.lemma is None:
+    def is_listed(self, word: int) -> bool:
+        """False for an auxiliary or a copula whose lemma the language's list lacks."""
+        arc, relation, (aux, cop) = self.arcs[word], self.relations[word], self.auxiliaries
+        if arc.lemma is None or word in self.exempt:
             return True
         if arc.upos == "AUX" and aux is not None and arc.lemma not in aux:
             return False
