@@ -9,6 +9,7 @@ from support import ENGLISH, TREEBANKS
 
 from loraparse import Document, LoraparseError, from_tokens, read_conllu
 from loraparse.views import arcs, tree
+from loraparse.views.direction import sentence_direction
 
 MARKUP = ["<script>alert(1)</script>", '"><img/onerror=x>', "[bold]this[/bold]", "{{7*7}}"]
 
@@ -47,14 +48,41 @@ def test_markup_stays_text(random_pipeline):
     assert not {"\x1b", "\u202e"} & set(tree.draw(document))
 
 
-def test_direction_and_doubt():
-    hebrew, english = from_tokens([["יורד", "גשם"], ["It", "rains"]]).sentences
-    for sentence in (hebrew, english):
-        first, second = sentence.words
-        first.head, first.confidence, second.head, second.confidence = 2, 0.3, 0, 0.99
-    drawn = [arcs.diagram(sentence) for sentence in (hebrew, english)]
-    assert [each["words"][0][2] > each["words"][1][2] for each in drawn] == [True, False]
-    assert [arc.style for arc in drawn[1]["arcs"]] == ["doubtful", "sure"]
+@pytest.mark.parametrize(
+    ("text", "language", "direction"),
+    [
+        ("קניתי MacBook Pro חדש.", "Hebrew", "rtl"),
+        ("أعلنت Microsoft عن Windows الجديد.", "Arabic", "rtl"),
+        ("Microsoft Windows يېڭى", "Uyghur", "rtl"),
+        ("Microsoft Windows جدید", "fa", "rtl"),
+        ("1948", "Hebrew", "rtl"),
+        ("שלום עליכם is it.", "English", "ltr"),
+        ("Ana b7ebbak", "Arabic", "ltr"),
+        ("مەن قازاقپىن", "Kazakh", "rtl"),
+        ("קניתי MacBook Pro חדש.", None, "rtl"),
+        ("קניתי MacBook Pro חדש.", "Undetermined", "rtl"),
+        ("1948", None, "ltr"),
+    ],
+)
+def test_the_language_gives_the_direction_of_mixed_text(text, language, direction):
+    assert sentence_direction(text, language) == direction
+
+
+def test_doubtful_and_wrong_arcs_are_marked():
+    (sentence,) = from_tokens([["It", "rains", "now"]]).sentences
+    for word, head, confidence in zip(sentence.words, (2, 0, 2), (0.3, 0.99, 0.3), strict=True):
+        word.head, word.confidence = head, confidence
+    assert [(word.arc, word.style) for word in arcs.diagram(sentence, wrong={3}).words] == [
+        ("head-after", "doubtful"),
+        ("root", "sure"),
+        ("head-before", "wrong"),
+    ]
+
+
+def test_words_without_a_tree_are_drawn_without_arcs():
+    document = from_tokens([["It", "rains"]])
+    assert [word.arc for word in arcs.diagram(document.sentences[0]).words] == [None, None]
+    assert {"It", "rains"} <= set(read_html(document.to_html())[1])
 
 
 @pytest.mark.parametrize("line", ["", "[]", '{"text": 3}', '{"text": "a", "sentences": [{}]}'])

@@ -1,21 +1,21 @@
 """The page at `/`, on which one types text and sees its trees."""
 
+import asyncio
+
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import ChoiceLoader, PackageLoader
 
 from loraparse.corpus.document import Document
 from loraparse.server.api import Options
+from loraparse.server.page_parts import Position, first_part
 from loraparse.server.replies import json_reply
 from loraparse.server.scheduler import Job, Scheduler
 from loraparse.views.arcs import diagram
-from loraparse.views.escaping import templates
+from loraparse.views.escaping import printable, templates
 from loraparse.views.layout import DOUBTFUL
 
-MOST_DRAWN = 100
-"""Sentences. The download has them all."""
-
-# By language: its tag, its own name and a text. The page offers those that the model can parse.
+# For each language: its BCP 47 tag, its own name and an example. The page offers those that the model can parse.
 _EXAMPLES = {
     "English": ("en", "English", "She doesn't like the rain that falls in April."),
     "French": ("fr", "Français", "Les enfants parlent du film qu'ils ont vu hier."),
@@ -31,7 +31,11 @@ _EXAMPLES = {
 
 
 class TreesRequest(Options):
+    """A window of the page's text. See `page_parts`."""
+
     text: str
+    start: Position = Position()
+    is_last: bool = True
 
 
 def routes(scheduler: Scheduler) -> APIRouter:
@@ -41,13 +45,7 @@ def routes(scheduler: Scheduler) -> APIRouter:
     languages = sorted(pipeline.ud.languages if pipeline.ud else pipeline.languages)
     examples = [example for language, example in _EXAMPLES.items() if language in languages]
     front = pages.get_template("page.html").render(languages=languages, examples=examples, doubtful=DOUBTFUL)
-
-    def write(documents: list[Document]) -> Response:
-        (document,) = documents
-        drawn = [diagram(sentence, morphology=True) for sentence in document.sentences[:MOST_DRAWN]]
-        html = pages.get_template("trees.html").render(diagrams=drawn, warnings=document.warnings)
-        counts = {"sentences": len(document.sentences), "drawn": len(drawn), "words": len(document.words)}
-        return json_reply({"html": html, "conllu": document.to_conllu(), **counts})
+    draw = pages.get_template("sentence.html").render
 
     @router.get("/")
     async def page() -> Response:
@@ -55,8 +53,25 @@ def routes(scheduler: Scheduler) -> APIRouter:
 
     @router.post("/trees")
     async def trees(request: TreesRequest) -> Response:
-        text, options = request.text, request.for_pipeline(pipeline.languages)
-        job = Job(characters=len(text), read=lambda: [Document(text)], options=options, write=write)
+        options = request.for_pipeline(pipeline.languages)
+        part = await asyncio.to_thread(first_part, request.text, request.start, is_last=request.is_last)
+
+        def write(documents: list[Document]) -> Response:
+            (document,) = documents
+            end = part.join(document)
+            numbered = enumerate(document.sentences, request.start.sentences + 1)
+            return json_reply(
+                {
+                    "sentences": [draw(number=number, d=diagram(each, morphology=True)) for number, each in numbered],
+                    "words": len(document.words),
+                    "conllu": document.to_conllu(),
+                    "warnings": list(map(printable, document.warnings)),
+                    "end": end.model_dump(),
+                    "rest": request.text[len(part.text) :],
+                }
+            )
+
+        job = Job(characters=len(part.text), read=lambda: [part.document()], options=options, write=write)
         return await scheduler.run(job)
 
     return router

@@ -1,96 +1,115 @@
-"""Arc diagrams as HTML with inline SVG. They need no script, font or network."""
+"""Arc diagrams as HTML. They need no script, font or network.
 
-import unicodedata
+A diagram is a CSS grid, so the browser measures the words, in whatever script and font. Along the sentence each word
+has three tracks: its two halves, and the gap that follows it. Arcs run between the grid lines at the words' centres,
+and each relation is written in the gap beside its dependent, where no vertical line passes.
+"""
+
 from collections.abc import Container, Sequence
-from itertools import accumulate
-from typing import Any, NamedTuple
-
-from rich.cells import cell_len
+from typing import Any, Literal, NamedTuple
 
 from loraparse.corpus.document import Document, Sentence, Word
 from loraparse.corpus.spacing import join_forms
+from loraparse.views.direction import Direction, sentence_direction, word_direction
 from loraparse.views.escaping import templates
 from loraparse.views.layout import DOUBTFUL, arc_levels, is_doubtful
 
 _PREVIEW_SENTENCES = 20
-_LEVEL = 26  # pixels, as are all measures here
-_LONGEST_SHOWN = 40
+_LONGEST_SHOWN = 40  # characters of a word, lemma or feature
+_MOST_WORDS_ACROSS = 20  # a longer sentence starts in the compact view
 
 
-class _Arc(NamedTuple):
+class Label(NamedTuple):
+    """Text from the sentence, shortened if it is very long."""
+
+    text: str
+    direction: Direction
+
+
+class DrawnWord(NamedTuple):
+    """A word, with the arc from its head."""
+
     word: Word
-    start: float
-    end: float
-    top: float
-    style: str
-
-
-class _Column(NamedTuple):
-    word: Word
-    shown: str
-    centre: float
-    lemma: str
+    head: Word | None
+    form: Label
+    lemma: Label | None
     features: list[str]
+    arc: Literal["root", "head-before", "head-after"] | None
+    level: int
+    """The arc's height, from 1."""
+    style: Literal["sure", "doubtful", "wrong"]
 
 
-def _is_right_to_left(text: str) -> bool:
-    classes = [unicodedata.bidirectional(character) for character in text]
-    return classes.count("R") + classes.count("AL") > classes.count("L")
+class DrawnToken(NamedTuple):
+    """A multiword token, with the ids of its first and last words."""
+
+    form: Label
+    first: int
+    last: int
 
 
-def _shown(text: str) -> str:
+class Diagram(NamedTuple):
+    """What the template `arcs.html` needs to draw one sentence."""
+
+    text: str
+    direction: Direction
+    language: str | None
+    language_doubt: float | None
+    """The confidence in a detected language, if it is low enough to show."""
+    words: list[DrawnWord]
+    multiword_tokens: list[DrawnToken]
+    levels: int
+    """The height of the root's arrow, which stands above every arc."""
+
+
+def diagram(sentence: Sentence, wrong: Container[int] = (), *, morphology: bool = False) -> Diagram:
+    """Lay out one sentence.
+
+    `wrong` holds the ids of words to mark as errors. `morphology` adds each word's lemma and features.
+    """
+    words, text = sentence.words, join_forms(sentence.tokens)
+    direction, levels = sentence_direction(text, sentence.language), arc_levels(words)
+    root_level = max(levels.values(), default=0) + 1
+
+    def label(text: str) -> Label:
+        return Label(_shortened(text), word_direction(text, direction))
+
+    def drawn(word: Word) -> DrawnWord:
+        head = words[word.head - 1] if word.head and word.id in levels else None
+        return DrawnWord(
+            word=word,
+            head=head,
+            form=label(word.text),
+            lemma=label(word.lemma) if morphology and word.lemma else None,
+            features=list(map(_shortened, word.feats.split("|"))) if morphology and word.feats else [],
+            arc=("head-before" if head.id < word.id else "head-after") if head else "root" if word.head == 0 else None,
+            level=levels.get(word.id, root_level),
+            style="wrong" if word.id in wrong else "doubtful" if is_doubtful(word) else "sure",
+        )
+
+    confidence = sentence.language_confidence
+    return Diagram(
+        text=text,
+        direction=direction,
+        language=sentence.language,
+        language_doubt=confidence if confidence is not None and confidence < DOUBTFUL else None,
+        words=list(map(drawn, words)),
+        multiword_tokens=[
+            DrawnToken(label(token.form), token.words[0].id, token.words[-1].id)
+            for token in sentence.tokens
+            if len(token.words) > 1
+        ],
+        levels=root_level,
+    )
+
+
+def _shortened(text: str) -> str:
     return text if len(text) <= _LONGEST_SHOWN else f"{text[: _LONGEST_SHOWN - 1]}…"
 
 
-def _width(word: Word, lemma: str, features: list[str]) -> int:
-    below = [7 * cell_len(lemma) + 18, *(6 * cell_len(feature) + 10 for feature in features)]
-    return max(9 * cell_len(_shown(word.text)) + 18, 7 * len(word.deprel or "") + 22, 60, *below)
-
-
-def diagram(sentence: Sentence, wrong: Container[int] = (), *, morphology: bool = False) -> dict[str, Any]:
-    """The geometry of one sentence's drawing.
-
-    `wrong` holds the ids of words to mark as errors. `morphology` writes each word's lemma and features below it.
-    """
-    words, levels = sentence.words, arc_levels(sentence.words)
-    text = join_forms(sentence.tokens)
-    backwards = _is_right_to_left(text)
-    lemmas = [_shown(word.lemma) if morphology and word.lemma else "" for word in words]
-    features = [list(map(_shown, word.feats.split("|"))) if morphology and word.feats else [] for word in words]
-    widths = list(map(_width, words, lemmas, features))
-    centres = [end - width / 2 for end, width in zip(accumulate(widths), widths, strict=True)]
-    if backwards:
-        centres = [sum(widths) - centre for centre in centres]
-    floor = _LEVEL * max(levels.values(), default=0) + 40
-    arcs = []
-    for word, end in zip(words, centres, strict=True):
-        style = "wrong" if word.id in wrong else "doubtful" if is_doubtful(word) else "sure"
-        if word.id in levels:
-            head = centres[(word.head or 0) - 1]
-            arcs.append(_Arc(word, head + (7 if end > head else -7), end, floor - _LEVEL * levels[word.id], style))
-        elif word.head == 0:
-            arcs.append(_Arc(word, end, end, 16, style))
-    multiword = [
-        (_shown(token.form), *sorted((centres[token.words[0].id - 1], centres[token.words[-1].id - 1])))
-        for token in sentence.tokens
-        if len(token.words) > 1
-    ]
-    return {
-        "text": text,
-        "language": sentence.language,
-        "direction": "rtl" if backwards else "ltr",
-        "words": list(map(_Column, words, (_shown(word.text) for word in words), centres, lemmas, features)),
-        "has_lemmas": any(lemmas),
-        "most_features": max(map(len, features)),
-        "arcs": arcs,
-        "multiword": multiword,
-        "width": sum(widths),
-        "floor": floor,
-    }
-
-
 def _figures(sentences: Sequence[Sentence]) -> str:
-    return "".join(_macros().figure(diagram(sentence, morphology=True)) for sentence in sentences if sentence.tokens)
+    diagrams = (diagram(sentence, morphology=True) for sentence in sentences if sentence.tokens)
+    return "".join(_macros().figure(each, compact=len(each.words) > _MOST_WORDS_ACROSS) for each in diagrams)
 
 
 def _macros() -> Any:
@@ -98,10 +117,12 @@ def _macros() -> Any:
 
 
 def page_head() -> str:
+    """The start of a self-contained page of diagrams."""
     return str(_macros().page_head(DOUBTFUL))
 
 
 def draw(document: Document) -> str:
+    """A document's diagrams, under its id if it has one."""
     titled = document.id is not None and not (document.part and document.part.offset)
     return (str(_macros().title(str(document.id))) if titled else "") + _figures(document.sentences)
 

@@ -1,57 +1,99 @@
-const [form, text, language, error, status, download, legend, trees] = [
-  "form", "text", "language", "error", "status", "download", "legend", "trees",
+// The form, and the state of its latest parse.
+
+import { readForm, useExample } from "./draft.js";
+import { addSentences, clearSentences } from "./pages.js";
+import { parseInParts } from "./parsing.js";
+
+const [form, text, error, status, working, progress, cancel, download, results, stale, warnings] = [
+  "form", "text", "error", "status", "working", "progress", "cancel", "download", "results", "stale", "warnings",
 ].map((id) => document.getElementById(id));
 
-let current = null; // aborts the request in flight, whose answer a newer one outdates
+let latest = null; // the parse whose results are on the page
 
 function count(number, noun) {
   return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }
 
-async function ask(signal) {
-  const response = await fetch("trees", {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify({ text: text.value, language: language.value || null }),
-    signal,
-  }).catch(() => {
-    throw new Error("The server does not answer. Is it still running?");
-  });
-  if (response.ok) return response.json();
-  const problem = await response.json().catch(() => ({}));
-  throw new Error(problem.detail ?? `The server answered with the status ${response.status}.`);
+function summary({ running, share, sentences, words }) {
+  const found = `${count(sentences, "sentence")}, ${count(words, "word")}`;
+  const percent = `${Math.floor(100 * share)}% of the text`;
+  if (running) return share ? `Parsing… ${percent}: ${found}.` : "Parsing…";
+  if (share === 1) return `${found}.`;
+  return share ? `Stopped after ${percent}: ${found}.` : "Stopped before any sentence was parsed.";
 }
 
-function show(answer) {
-  trees.innerHTML = answer?.html ?? ""; // the server's templates escape the text
+/** Mark the results if the form no longer holds their text and language, and offer a download only if it does. */
+function markStale() {
+  if (!latest) return;
+  const input = readForm();
+  stale.hidden = input.text === latest.input.text && input.language === latest.input.language;
+  results.classList.toggle("stale", !stale.hidden);
+  download.hidden = !stale.hidden || latest.running || !latest.sentences;
+}
+
+function showState() {
+  if (!latest.running && document.activeElement === cancel) form.elements.parse.focus();
+  status.textContent = summary(latest);
+  working.hidden = !latest.running;
+  if (latest.share) progress.value = latest.share;
+  else progress.removeAttribute("value");
+  results.hidden = !latest.sentences;
+  markStale();
+}
+
+function addWarnings(messages) {
+  const told = [...warnings.children].map((line) => line.textContent);
+  for (const message of messages.filter((each) => !told.includes(each))) {
+    warnings.append(Object.assign(document.createElement("p"), { className: "warning", textContent: message }));
+  }
+}
+
+function offerDownload({ conllu, share }) {
+  download.href = URL.createObjectURL(new Blob(conllu, { type: "text/plain;charset=utf-8" }));
+  download.download = share === 1 ? "parsed.conllu" : "parsed.incomplete.conllu";
+  download.textContent = share === 1 ? "Download CoNLL-U" : "Download the parsed part as CoNLL-U";
+}
+
+function clearResults() {
   URL.revokeObjectURL(download.href);
-  download.hidden = legend.hidden = !answer?.sentences;
-  status.textContent = "";
-  if (!answer) return;
-  download.href = URL.createObjectURL(new Blob([answer.conllu], { type: "text/plain;charset=utf-8" }));
-  status.textContent = `${count(answer.sentences, "sentence")}, ${count(answer.words, "word")}.`;
-  if (answer.drawn < answer.sentences) {
-    status.textContent += ` The first ${answer.drawn} sentences are drawn, and the download has them all.`;
-  }
+  download.removeAttribute("href");
+  error.textContent = "";
+  warnings.replaceChildren();
+  clearSentences();
 }
 
-form.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  current?.abort();
-  current = new AbortController();
-  const { signal } = current;
-  error.textContent = "";
-  status.textContent = "Parsing…";
-  trees.setAttribute("aria-busy", "true");
+async function parse() {
+  latest?.stop.abort();
+  const stop = new AbortController();
+  const mine = { input: readForm(), stop, running: true, share: 0, sentences: 0, words: 0, conllu: [] };
+  latest = mine;
+  clearResults();
+  showState();
   try {
-    show(await ask(signal));
+    for await (const part of parseInParts(mine.input, stop.signal)) {
+      mine.share = part.share;
+      mine.sentences += part.sentences.length;
+      mine.words += part.words;
+      mine.conllu.push(new Blob([part.conllu]));
+      addWarnings(part.warnings);
+      showState();
+      await addSentences(part.sentences);
+    }
   } catch (problem) {
-    if (signal.aborted) return;
-    show(null);
-    error.textContent = problem.message;
+    if (!stop.signal.aborted) error.textContent = problem.message;
   }
-  trees.setAttribute("aria-busy", "false");
+  if (mine !== latest) return;
+  mine.running = false;
+  offerDownload(mine);
+  showState();
+}
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  parse();
 });
+form.addEventListener("input", markStale);
+cancel.addEventListener("click", () => latest.stop.abort());
 
 text.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
@@ -62,8 +104,7 @@ text.addEventListener("keydown", (event) => {
 
 for (const button of document.querySelectorAll("[data-example]")) {
   button.addEventListener("click", () => {
-    text.value = button.dataset.example;
-    language.value = "";
+    useExample(button.dataset.example);
     form.requestSubmit();
   });
 }
