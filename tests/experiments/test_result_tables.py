@@ -3,7 +3,7 @@ import csv
 import pytest
 from scipy import stats
 
-from loraparse.experiments.mix_grid import Cell
+from loraparse.experiments.mix_cells import Cell
 from loraparse.experiments.mix_report import MixReport
 from loraparse.experiments.results import Result
 from loraparse.scoring.metrics import Count

@@ -1,13 +1,11 @@
-"""A baseline recipe's grid: treebanks x sizes x tags x conditions x encodings x seeds."""
+"""Training and testing the cells of a baseline recipe's grid."""
 
 import logging
 import shutil
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from loraparse.baselines import load_parser
 from loraparse.baselines.data import find_sources
@@ -18,65 +16,16 @@ from loraparse.corpus.download import find_treebank
 from loraparse.corpus.treebank import Treebank
 from loraparse.errors import LoraparseError
 from loraparse.evaluation import evaluate
+from loraparse.experiments.baseline_cells import Cell, list_cells
+from loraparse.experiments.baseline_report import BaselineReport
+from loraparse.experiments.curves import plot_curves
 from loraparse.experiments.grids import Request
-from loraparse.experiments.results import Result, Slot, digests, select, short_names
+from loraparse.experiments.results import Result, select
 from loraparse.pipeline import Pipeline
 from loraparse.scoring.metrics import TREE_METRICS
 from loraparse.training.sources import TooFewSentencesError
 
-if TYPE_CHECKING:
-    from loraparse.experiments.baseline_report import BaselineReport
-
 logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Cell:
-    name: str
-    """A condition that takes nothing from the treebank has the same name, and so one run, at every size."""
-    treebank: str
-    given_as: str
-    size: int | str
-    condition: str
-    recipe: BaselineRecipe
-
-    def slot(self, output: Path, limit: int | None) -> Slot:
-        names = [str(entry.name) for entry in (*self.recipe.train, *(self.recipe.dev or []))]
-        unused = "encoder" if self.recipe.network == "bilstm" else "bilstm"
-        settings = self.recipe.model_dump(mode="json", exclude={"experiment", unused})
-        settings |= {"limit": limit, "content of": digests({*names, self.given_as})}
-        return Slot(output / "cells" / self.name / "result.json", settings)
-
-
-def list_cells(recipe: BaselineRecipe) -> list[Cell]:
-    grid = recipe.experiment
-    if not grid.treebanks:
-        raise LoraparseError("The experiment names no treebanks to test on. Give at least one with --treebank.")
-    cells = {}
-    for (treebank, given_as), size in product(short_names(grid.treebanks).items(), grid.sizes):
-        for condition, variant in _variants(recipe):
-            own = [entry for entry in variant.train if entry.name is None]
-            if size == 0 and len(own) == len(variant.train):
-                continue
-            filled = variant.about([given_as], sentences=None if size == "all" else size)
-            parts = treebank, condition, filled.encoding, filled.tags, size if own else "all", filled.training.seed
-            name = ".".join(map(str, parts))
-            cells[name, size] = Cell(name, treebank, given_as, size, condition, filled)
-    if not cells:
-        raise LoraparseError("The experiment has no cell with sentences to train on. Give it a size above 0.")
-    return list(cells.values())
-
-
-def _variants(recipe: BaselineRecipe) -> Iterator[tuple[str, BaselineRecipe]]:
-    grid = recipe.experiment
-    bare = recipe.model_copy(update={"experiment": type(grid)()})
-    conditions = grid.conditions or {recipe.network: {}}
-    axes = grid.tags or [recipe.tags], conditions, grid.encodings or [recipe.encoding]
-    for tags, condition, encoding in product(*axes):
-        changes = {"tags": tags, "encoding": encoding} | conditions[condition]
-        variant = bare.changed(changes, f"The condition {condition}, with tags {tags},")
-        for seed in grid.seeds or [variant.training.seed]:
-            yield condition, variant.changed({"training": {"seed": seed}})
 
 
 @dataclass(frozen=True)
@@ -102,14 +51,10 @@ class BaselineExperiment:
     def carry_out(self, request: Request, device: str) -> None:
         self.run(request.only, device=device, keep_models=request.keep_models)
 
-    def report(self) -> "BaselineReport":
-        from loraparse.experiments.baseline_report import BaselineReport
-
+    def report(self) -> BaselineReport:
         return BaselineReport(self.recipe.experiment, self.results())
 
     def draw(self) -> list[str]:
-        from loraparse.experiments.curves import plot_curves
-
         drawn = plot_curves(self.report(), self.output / "learning-curve.svg")
         return ["![Learning curves](learning-curve.svg)"] if drawn else []
 
@@ -121,7 +66,7 @@ class BaselineExperiment:
         return [(cell, cell.slot(self.output, self.limit).read()) for cell in list_cells(self.recipe)]
 
     def run(self, only: Sequence[str] = (), *, device: str = "auto", keep_models: bool = False) -> None:
-        """Train and test the cells that are neither finished nor in another process's hands."""
+        """Train and test the cells that are neither finished nor being run by another process."""
         cells, finished = {cell.name: cell for cell in list_cells(self.recipe)}, self.status()
         pending = [cells[name] for name in select(cells, only) if not finished[name]]
         tests = [self._test_treebank(cell) for cell in pending]
@@ -135,18 +80,18 @@ class BaselineExperiment:
                 try:
                     slot.write(self._run_cell(cell, test, model, device))
                 except TooFewSentencesError as error:
-                    logger.warning("%s This cell is passed over.", error)
+                    logger.warning("%s This cell is skipped.", error)
                 if not keep_models:
                     shutil.rmtree(model, ignore_errors=True)
 
     def wait(self, only: Sequence[str] = ()) -> None:
-        """Wait for the cells that other processes have in hand."""
+        """Wait until other processes have finished the cells that they are running."""
         cells = {cell.name: cell for cell in list_cells(self.recipe)}
         for name in select(cells, only):
             cells[name].slot(self.output, self.limit).wait()
 
     def _test_treebank(self, cell: Cell) -> Treebank:
-        """The treebank to test on, once it is sure that the cell's data is there and is not the test file."""
+        """The treebank to test on. Also checks that the cell's training data exists and excludes the test file."""
         recipe = cell.recipe
         test = find_treebank(cell.given_as, recipe.release, self.data, download=True)
         if not test.files("test"):

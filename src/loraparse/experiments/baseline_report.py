@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from loraparse.baselines.recipe import BaselineGrid, Tags
-from loraparse.experiments.baseline_grid import Cell
+from loraparse.experiments.baseline_cells import Cell
 from loraparse.experiments.results import Result
 from loraparse.scoring.metrics import Count, pool
 from loraparse.scoring.significance import Difference, paired_bootstrap, paired_t_test
@@ -81,7 +81,7 @@ class BaselineReport:
 
     @staticmethod
     def names(systems: Sequence[System]) -> list[str]:
-        """What sets each system apart from the others."""
+        """A column name for each system, made of the fields in which the systems differ."""
         varying = [index for index, values in enumerate(zip(*systems, strict=True)) if len(set(values)) > 1]
         return [" ".join(system[index] for index in varying or [1]) for system in systems]
 

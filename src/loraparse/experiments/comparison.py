@@ -22,13 +22,13 @@ _WARM_UP_SENTENCES = 8
 
 
 class Footprint(NamedTuple):
-    """What finding trees with a model takes. A language model's LS and WX adapters do not count."""
+    """The size of a model's dependency parser. A language model's LS and WX adapters do not count."""
 
     own_bytes: int
     base_bytes: int
-    """Those of the pretrained model that it needs, as they are stored."""
+    """The size on disk of the pretrained base model."""
     parameters: int
-    """In both, unless its own weights replace the others."""
+    """Its own and the base model's together, unless its own weights replace the base model's."""
     data: list[TrainingData]
     reads_gold_tags: bool = False
 

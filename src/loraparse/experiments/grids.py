@@ -50,9 +50,9 @@ class Experiment(Protocol):
     def carry_out(self, request: Request, device: str) -> None: ...
 
     def wait(self, only: Sequence[str] = ()) -> None:
-        """Wait for the cells that other processes have in hand."""
+        """Wait until other processes have finished the cells that they are running."""
 
     def report(self) -> Report: ...
 
     def draw(self) -> list[str]:
-        """Write its pictures into the folder, and return the Markdown that shows them."""
+        """Write the experiment's plots into its folder, and return the Markdown that shows them."""

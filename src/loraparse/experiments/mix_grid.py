@@ -1,20 +1,20 @@
 """A language model recipe's grid: task mixes x seeds."""
 
-import gc
 import logging
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from loraparse.corpus.annotation import COLUMNS
 from loraparse.corpus.download import find_treebank
 from loraparse.corpus.treebank import Treebank
 from loraparse.errors import LoraparseError, NotAtHandError
 from loraparse.evaluation import evaluate
 from loraparse.experiments.grids import Report, Request
+from loraparse.experiments.mix_cells import Cell
+from loraparse.experiments.mix_report import MixReport
 from loraparse.experiments.results import Result, Slot, digests, select, short_names
 from loraparse.formats.registry import columns
 from loraparse.models.folder import existing_tasks
@@ -25,20 +25,6 @@ from loraparse.training.recipe import Recipe, load_recipe, override, tasks_of
 from loraparse.training.workspace import FREE_SETTINGS
 
 logger = logging.getLogger(__name__)
-
-
-class Cell(NamedTuple):
-    mix: str
-    seed: int
-
-    @property
-    def name(self) -> str:
-        return f"{self.mix}.{self.seed}"
-
-
-def mix_metrics(mix: str) -> list[str]:
-    """All that its tasks can have."""
-    return [metric for task in tasks_of(mix) for metric in metrics_of(task, () if task == "W" else COLUMNS)]
 
 
 @dataclass(frozen=True)
@@ -65,8 +51,6 @@ class MixExperiment:
             self.score(request.only, engine=request.engine, device=device)
 
     def report(self) -> Report:
-        from loraparse.experiments.mix_report import MixReport
-
         return MixReport(self.recipe.experiment, list(self.tested), self.results())
 
     def draw(self) -> list[str]:
@@ -116,19 +100,17 @@ class MixExperiment:
         for cell in untrained:
             run.train(self._recipe(cell), self._model(cell), [cell.mix], data=self.data)
             run.on_main_process(partial(self._is_trained, cell))
-            _free_memory()
 
     def score(self, only: Sequence[str] = (), *, engine: str = "auto", device: str = "auto") -> None:
         """Score the trained cells stage by stage. Processes that run this at once share out the treebanks."""
         for cell in self._pending(only):
             if self._is_trained(cell):
                 self._score_cell(cell, engine, device)
-                _free_memory()
             else:
                 logger.warning("%s is not trained yet, so it is not scored.", cell.name)
 
     def wait(self, only: Sequence[str] = ()) -> None:
-        """Wait for the scoring that other processes have in hand."""
+        """Wait until other processes have finished the cells that they are scoring."""
         for cell in self._pending(only):
             for slot in self._slots(cell).values():
                 slot.wait()
@@ -156,7 +138,7 @@ class MixExperiment:
         return [self.cells[name] for name in select(self.cells, only) if not finished[name]]
 
     def _is_trained(self, cell: Cell) -> bool:
-        """Whether the cell has its model. The settings are noted beside it, so that one from others is refused."""
+        """Whether the cell has its model. Its settings are saved beside it, so that later changes are refused."""
         own = {task for task, entry in existing_tasks(self._model(cell)).items() if not entry.inherited}
         if not own.issuperset(tasks_of(cell.mix)):
             return False
@@ -190,13 +172,5 @@ class MixExperiment:
 
 
 def _has_test(treebank: Treebank) -> bool:
-    """A treebank that is one file has been trained on."""
+    """A treebank that is a single file has no test data, since all of it is trained on."""
     return treebank.path.is_dir() and bool(treebank.files("test"))
-
-
-def _free_memory() -> None:
-    import torch
-
-    gc.collect()
-    if torch.cuda.is_initialized():
-        torch.cuda.empty_cache()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-from loraparse.experiments.mix_grid import Cell, mix_metrics
+from loraparse.experiments.mix_cells import Cell, mix_metrics
 from loraparse.experiments.results import Result
 from loraparse.scoring.metrics import METRICS, pool
 from loraparse.scoring.significance import welch_test
@@ -23,7 +23,7 @@ class MixReport:
 
     @cached_property
     def groups(self) -> dict[str, list[str]]:
-        """The treebanks of each pooled row, as far as the experiment has them."""
+        """The treebanks of each pooled row, without those that the experiment does not test on."""
         groups = {POOLED: list(self.treebanks)} if len(self.treebanks) > 1 else {}
         for group, members in self.grid.groups.items():
             excluded = {member[1:] for member in members if member.startswith("-")}

@@ -32,7 +32,7 @@ class Result(Schema):
 
 @dataclass(frozen=True)
 class Slot:
-    """The place of one result."""
+    """The file of one result, with the settings that the result must come from."""
 
     path: Path
     settings: dict[str, Any]
@@ -58,7 +58,7 @@ class Slot:
 
     @contextmanager
     def claim(self) -> Iterator[bool]:
-        """Whether this process should make the result: it is not finished, and no other is at it."""
+        """Lock the slot, and yield whether this process should compute the result: it is unfinished and unclaimed."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
         try:
             held = self._lock().acquire(timeout=0)
@@ -78,7 +78,7 @@ class Slot:
 
 
 def differences(before: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:
-    """The settings that both have, with other values. One that a later release added does not outdate a result."""
+    """The keys whose values differ. A key that only one side has, as after an upgrade, is not a difference."""
     before = {SYNONYMS.get(key, key): value for key, value in before.items()}
     found = []
     for key in (key for key in now if key in before):
@@ -103,7 +103,7 @@ def digests(names: Iterable[str]) -> dict[str, str]:
 
 
 def short_names(treebanks: Sequence[str]) -> dict[str, str]:
-    """Each treebank as it is given, under its name in tables and paths."""
+    """Map each treebank's short name, for tables and paths, to the name or path by which it was given."""
     names = {Treebank(Path(treebank).expanduser().absolute()).name: treebank for treebank in treebanks}
     if len(names) < len(treebanks):
         raise LoraparseError(f"Two of these treebanks have the same name: {', '.join(treebanks)}. Rename one.")
