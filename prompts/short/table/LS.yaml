@@ -1,0 +1,1 @@
+prompt: "Passage\n{text}\n\n"

@@ -1,0 +1,1 @@
+prompt: "{language}\n{text}\n\n"
