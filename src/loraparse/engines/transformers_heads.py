@@ -19,6 +19,8 @@ from loraparse.networks.loading import load_body
 from loraparse.networks.shapes import Outline
 from loraparse.networks.switching import Switch
 
+UNTHREADED_DEVICES = {"cpu"}  # there, the network and the caller would only compete for the same cores
+
 
 class TransformersHeadsEngine:
     def __init__(self, base: Path, adapters: Mapping[str, Path], options: EngineOptions) -> None:
@@ -49,9 +51,16 @@ class TransformersHeadsEngine:
         return self._heads[adapter].task(head).label_table()
 
     def read(self, adapter: str | None, head: str, batches: Iterable[Arrays]) -> Iterator[Arrays]:
-        """On a GPU, a thread runs the next batches while the caller lays out later ones and reads earlier ones."""
-        run = partial(self._run, adapter, head)
-        return ahead(run, batches, 1) if self._device.type != "cpu" else map(run, batches)
+        """On a GPU, a thread runs batches while the caller prepares the later ones and decodes the earlier ones."""
+        kind = self._device.type
+        # Autocast is thread-local, so the thread has to repeat the caller's. Dev scores in bfloat16 depend on it.
+        autocast = partial(torch.autocast, kind, torch.get_autocast_dtype(kind), torch.is_autocast_enabled(kind))
+
+        def run(batch: Arrays) -> Arrays:
+            with autocast():
+                return self._run(adapter, head, batch)
+
+        return map(run, batches) if kind in UNTHREADED_DEVICES else ahead(run, batches, 1)
 
     def _run(self, adapter: str | None, head: str, batch: Arrays) -> Arrays:
         def run_rows(rows: list[int]) -> Arrays:

@@ -11,14 +11,14 @@ from typing import get_args
 from filelock import FileLock
 from safetensors import SafetensorError, safe_open
 
-from loraparse.analysis.spec import TaskName
+from loraparse.analysis.spec import FormatName, TaskName
 from loraparse.analysis.tables import TABLES
 from loraparse.bundled import DEFAULT_MODEL, MODELS
 from loraparse.corpus import text
 from loraparse.corpus.annotation import COLUMNS
 from loraparse.corpus.files import write_whole
 from loraparse.errors import LoraparseError
-from loraparse.formats.registry import FORMATS, columns
+from loraparse.formats.registry import columns
 from loraparse.models import hub
 from loraparse.models.manifest import BaseModelRef, Description, Manifest, StageFacts, TaskEntry
 from loraparse.models.saved import read_saved
@@ -28,18 +28,19 @@ MANIFEST = "loraparse.json"
 ADAPTER_CONFIG = "adapter_config.json"
 ADAPTER_WEIGHTS = "adapter_model.safetensors"
 FOLDED_BASE = "./base"
-"""The base model's name in a folder that holds its own."""
+"""The base model's name in the manifest of a folded model, whose base weights are inside its folder."""
 
 
 def locate(model: str | PathLike[str] | None = None) -> Path:
-    """The folder of the default model, of another bundled one, at a path, or of a Hugging Face repository."""
+    """A model's folder, given a bundled name, a path, or a Hugging Face repository as `owner/name[@revision]`."""
     if model is None:
         return MODELS[DEFAULT_MODEL]
     path = Path(model).expanduser()
     if str(model) in MODELS and not any(path.glob("*.json")):  # a folder of that name may well hold something else
         return MODELS[str(model)]
-    if not path.exists() and str(model).count("/") == 1 and not path.parent.is_dir():
-        return hub.download(str(model), None, ["*.json", "*.safetensors", f"*/{TABLES}"])
+    repository, revision = hub.split_revision(str(model))
+    if not path.exists() and repository.count("/") == 1 and not Path(repository).expanduser().parent.is_dir():
+        return hub.download(repository, revision, ["*.json", "*.safetensors", f"*/{TABLES}"])
     if not path.is_dir():
         raise LoraparseError(f"There is no model folder at {model}. The bundled models are {' and '.join(MODELS)}.")
     return path
@@ -57,7 +58,7 @@ class ModelFolder:
         folder = cls(path, _read_manifest(path))
         for entry in folder.manifest.tasks.values():
             if entry.adapter:
-                _check_adapter(path / entry.adapter, prompted=FORMATS[entry.spec.format].prompted)
+                _check_adapter(path / entry.adapter, entry.spec.format)
         return folder
 
     @property
@@ -95,14 +96,21 @@ def describe(path: Path) -> Description:
     return Description(main.spec.format, folder.base_model, shown, stages, files)
 
 
-def _check_adapter(folder: Path, *, prompted: bool) -> None:
+def _check_output_layers(adapter: Path) -> None:
+    Outline.read(adapter)
+    (adapter / TABLES).stat()
+
+
+_OWN_FILE_CHECKS = {"heads": _check_output_layers}  # for the formats that save more than a PEFT adapter
+
+
+def _check_adapter(folder: Path, format_name: FormatName) -> None:
     try:
         config = json.loads((folder / ADAPTER_CONFIG).read_bytes())
         with safe_open(folder / ADAPTER_WEIGHTS, framework="numpy"):
             pass
-        if not prompted:
-            Outline.read(folder)
-            (folder / TABLES).stat()
+        if check := _OWN_FILE_CHECKS.get(format_name):
+            check(folder)
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise LoraparseError(
             f"The adapter {folder} is missing or damaged ({error}). Copy or download the model again."
@@ -126,10 +134,10 @@ def existing_tasks(folder: Path, base: BaseModelRef | None = None) -> dict[TaskN
 def add_tasks(
     folder: Path, base: BaseModelRef, entries: Mapping[TaskName, TaskEntry], adapters: Mapping[str, Path]
 ) -> None:
-    """Copy adapters into a model folder and enter their tasks, beside those that other runs put there.
+    """Copy adapters into a model folder and add their tasks to its manifest, keeping those of other runs.
 
-    An inherited entry never replaces one that is there. The manifest changes last, and at once, so a killed run leaves
-    the model as it was.
+    An inherited entry never replaces an existing one. The manifest is written last and atomically, so a killed run
+    leaves the model as it was.
     """
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".lock"):

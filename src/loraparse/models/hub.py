@@ -11,10 +11,16 @@ _WEIGHTS = ["model*.safetensors", "model.safetensors.index.json"]
 
 
 def network_errors() -> tuple[type[Exception], ...]:
-    """The Hub's client lets some of its HTTP library's errors through, such as a proxy's."""
+    """The exception types of a failed request. `huggingface_hub` also raises its HTTP library's, as for a proxy."""
     from huggingface_hub.errors import HfHubHTTPError
 
     return OSError, *(kind for kind in HfHubHTTPError.__mro__ if kind.__name__ == "HTTPError")
+
+
+def split_revision(name: str) -> tuple[str, str | None]:
+    """The repository and the revision in `owner/name@revision`. A path that exists is left whole."""
+    repository, _, revision = name.partition("@")
+    return (repository, revision) if revision and not Path(name).expanduser().exists() else (name, None)
 
 
 def download(name: str, revision: str | None, patterns: list[str]) -> Path:
@@ -74,7 +80,7 @@ def _missing(folder: Path, weights: bool) -> list[str]:
 
 
 def pin(base: BaseModelRef) -> BaseModelRef:
-    """The same model, named so that it is found from any directory and never changes."""
+    """The base model with an absolute path if it is a folder, or else with the commit hash of its revision."""
     folder = fetch_base(base, weights=False)
     if Path(base.name).is_dir():
         return BaseModelRef(name=str(folder.resolve()))

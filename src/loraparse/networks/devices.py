@@ -1,7 +1,10 @@
 """Devices, and the number types and kernels that suit them."""
 
+import gc
+import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from functools import cache
 from typing import TypeVar
 
 import psutil
@@ -9,6 +12,7 @@ import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from loraparse.errors import LoraparseError
+from loraparse.networks.cores import usable_cores
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -17,7 +21,16 @@ _SHORT_EXAMPLE = 1024
 _DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16}
 
 
+@cache
+def limit_threads() -> None:
+    """Keep torch's threads within a container's CPU quota, which torch ignores. A count that the user set stays."""
+    if not os.environ.keys() & {"OMP_NUM_THREADS", "MKL_NUM_THREADS"} and torch.get_num_threads() > usable_cores():
+        torch.set_num_threads(usable_cores())
+
+
 def pick_device(name: str = "auto") -> torch.device:
+    """The device of that name. All work with torch starts here, so this also limits its threads."""
+    limit_threads()
     found = torch.accelerator.current_accelerator(check_available=True)
     if name == "auto":
         return found or torch.device("cpu")
@@ -32,7 +45,7 @@ def pick_device(name: str = "auto") -> torch.device:
 
 
 def pick_dtype(device: torch.device, name: str = "auto") -> torch.dtype:
-    """bfloat16 where the hardware computes it; emulated, it is slower than float32. float16 overflows in Gemma-2."""
+    """`auto` is bfloat16 where the hardware supports it, and float32 elsewhere. float16 would overflow in Gemma-2."""
     if name != "auto":
         if name not in _DTYPES:
             raise LoraparseError(f"Unknown dtype {name!r}. Use auto, {' or '.join(_DTYPES)}.")
@@ -48,21 +61,21 @@ def pick_dtype(device: torch.device, name: str = "auto") -> torch.dtype:
 
 
 def trains_in_int8(device: torch.device) -> bool:
-    """Whether int8 is the fastest way to train there: on an x86 CPU without bfloat16."""
+    """Whether int8 is the fastest type for training on the device, as it is on an x86 CPU without bfloat16."""
     return (
         device.type == "cpu" and pick_dtype(device) == torch.float32 and bool(torch.cpu.get_capabilities().get("avx2"))
     )
 
 
 def device_memory(device: torch.device) -> int:
-    """In bytes."""
+    """The device's total memory, in bytes."""
     if device.type == "cuda":
         return torch.cuda.get_device_properties(device).total_memory
     return int(psutil.virtual_memory().total)
 
 
 def free_memory(device: torch.device) -> int:
-    """In bytes, with what torch holds and does not use."""
+    """The device's free memory in bytes, including what torch has reserved but not allocated."""
     if device.type == "cuda":
         return (
             torch.cuda.mem_get_info(device)[0]
@@ -72,8 +85,15 @@ def free_memory(device: torch.device) -> int:
     return int(psutil.virtual_memory().available)
 
 
+def release_memory() -> None:
+    """Free models that are no longer used. Trainers and PEFT keep them alive in reference cycles."""
+    gc.collect()
+    if torch.cuda.is_initialized():
+        torch.cuda.empty_cache()
+
+
 def halving(run: Callable[[list[_Item]], _Result], batch: list[_Item]) -> list[_Result]:
-    """The result for the batch or, if memory runs out, the results for its parts, in order."""
+    """Run the batch, and split it in halves whenever memory runs out. Returns each part's result, in order."""
     try:
         return [run(batch)]
     except torch.OutOfMemoryError:
@@ -81,12 +101,12 @@ def halving(run: Callable[[list[_Item]], _Result], batch: list[_Item]) -> list[_
             raise LoraparseError(
                 "The device ran out of memory on a single sentence. Free some, or use a larger one or --device cpu."
             ) from None
-    # Only here is the traceback gone, and with it the tensors of the failed pass.
+    # Retry outside the `except` block, whose traceback keeps the failed pass's tensors alive.
     return halving(run, batch[: len(batch) // 2]) + halving(run, batch[len(batch) // 2 :])
 
 
 def shape_free_attention() -> AbstractContextManager[None]:
-    """Rules out cuDNN's attention, which builds a kernel for each new shape. Nearly all our batches have a new one."""
+    """Disable cuDNN's attention. It builds a kernel for each input shape, and nearly every batch has a new shape."""
     return sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH])
 
 

@@ -17,10 +17,13 @@ from transformers import AutoConfig, AutoModel, AutoModelForCausalLM, BitsAndByt
 from transformers.utils.logging import get_verbosity, set_tqdm_hook, set_verbosity, set_verbosity_error
 
 from loraparse.errors import LoraparseError
+from loraparse.networks.devices import release_memory
+
+_LARGE_BYTES = 100e6  # for smaller weights, a garbage collection would take longer than loading them
 
 
 def placement(device: torch.device, dtype: torch.dtype, *, quantize: bool = False) -> dict[str, Any]:
-    """How to load straight onto a device, perhaps in 4 bits. Otherwise each process has a copy in host memory first."""
+    """Arguments for `from_pretrained` that load weights straight onto the device, with no copy in host memory."""
     if not quantize:
         return {"device_map": {"": device}} if device.type == "cuda" else {}
     if not find_spec("bitsandbytes"):
@@ -49,7 +52,7 @@ def load_body(folder: Path, dtype: torch.dtype | str, layers: int | None = None,
 
 @cache
 def _import_bitsandbytes_offline() -> None:
-    """PEFT imports it wherever it is installed. On a CPU with bfloat16, the import asks the Hub for compiled code."""
+    """Import bitsandbytes before PEFT does, and offline: on a CPU with bfloat16 it asks the Hub for kernels."""
     if find_spec("bitsandbytes"):
         for name in ("bitsandbytes.backends.cpu.ops", "kernels._internals.hf_hub"):
             logging.getLogger(name).setLevel(logging.ERROR)
@@ -59,9 +62,11 @@ def _import_bitsandbytes_offline() -> None:
 
 def _load(kind: Any, folder: Path, dtype: torch.dtype | str, layers: int | None, placing: dict[str, Any]) -> Any:
     _import_bitsandbytes_offline()
+    if sum(path.stat().st_size for path in folder.glob("model*.safetensors")) > _LARGE_BYTES:
+        release_memory()  # the base model of the last adapter or pipeline may still be in memory
     previous_hook = set_tqdm_hook(lambda bar, arguments, options: bar(*arguments, **options | {"delay": 5}))
     verbosity = get_verbosity()
-    set_verbosity_error()  # it would list the layers that are left out
+    set_verbosity_error()  # or transformers would list the layers that are left out
     try:
         config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
         if config.is_encoder_decoder:
@@ -71,7 +76,7 @@ def _load(kind: Any, folder: Path, dtype: torch.dtype | str, layers: int | None,
             text.num_hidden_layers = layers
             if getattr(text, "layer_types", None):
                 text.layer_types = text.layer_types[:layers]
-        # SDPA cannot soft-cap attention, and some releases of transformers leave the cap out without a word.
+        # SDPA cannot soft-cap attention, and some releases of transformers drop the cap silently.
         attention = "eager" if getattr(text, "attn_logit_softcapping", None) else None
         options = {"use_safetensors": True, "trust_remote_code": False, "output_loading_info": True, **placing}
         model, report = kind.from_pretrained(
@@ -104,14 +109,14 @@ def count_layers(model: Any) -> int:
 
 
 def keep_layers(model: Any, count: int) -> None:
-    """Drop, for good, all but the lowest layers."""
+    """Permanently remove all but the lowest `count` layers."""
     owner, name = layer_stack(model)
     setattr(owner, name, getattr(owner, name)[:count])
 
 
 @contextmanager
 def lowest_layers(model: Any, count: int) -> Iterator[nn.ModuleList]:
-    """Let the model have only so many of its layers for a while."""
+    """Temporarily limit the model to its lowest `count` layers."""
     owner, name = layer_stack(model)
     whole = getattr(owner, name)
     if count == len(whole):
@@ -125,7 +130,7 @@ def lowest_layers(model: Any, count: int) -> Iterator[nn.ModuleList]:
 
 
 def adaptable_layers(model: Any, *, by_full_name: bool = False) -> list[str]:
-    """The linear layers inside the text model's layers, for LoRA. The short names are used if they mean no others."""
+    """LoRA's targets: the linear modules in the text model's layers. Short names are used if they match no others."""
     inside = {id(module) for module in getattr(*layer_stack(model)).modules() if _is_linear(module)}
     modules = dict(model.named_modules())
     names = [name for name, module in modules.items() if id(module) in inside]

@@ -1,6 +1,7 @@
 """Attaching and saving LoRA adapters."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -25,9 +26,9 @@ def add_lora(model: Any, targets: list[str], rank: int, *, alpha: float, dropout
     return get_peft_model(model, LoraConfig(task_type=_task_type(model), target_modules=targets, **lora))
 
 
-def attach(model: Any, name: str, folder: Path) -> Any:
+def attach(model: Any, name: str, folder: Path, *, dropout: float = 0) -> Any:
     """Add the adapter in `folder` to a base model or a PEFT model, and return the PEFT model."""
-    saved = json.loads((folder / "adapter_config.json").read_bytes())
+    saved = json.loads((folder / "adapter_config.json").read_bytes()) | {"lora_dropout": dropout}
     weights = load_file(folder / "adapter_model.safetensors")
     if problem := _unsupported(saved, weights):
         raise LoraparseError(f"The adapter {folder} cannot be used: {problem}")
@@ -48,7 +49,7 @@ def attach(model: Any, name: str, folder: Path) -> Any:
 
 
 def _unsupported(saved: dict[str, Any], weights: dict[str, torch.Tensor]) -> str | None:
-    """Why an adapter would run here, but not give what PEFT gives."""
+    """The reason why our engines would give other results than PEFT with this adapter, if there is one."""
     start = saved.get("init_lora_weights", True)
     if isinstance(start, str) and start not in ("gaussian", "eva", "orthogonal"):
         return f"its initialisation, {start}, changed the base model. Have PEFT convert it to plain LoRA."
@@ -65,12 +66,19 @@ def _adapter_weights(model: Any, name: str) -> dict[str, torch.Tensor]:
     return dict(get_peft_model_state_dict(model, adapter_name=name, save_embedding_layers=False))
 
 
+def adapted_modules(weight_names: Iterable[str]) -> list[str]:
+    """The full names of the modules that an adapter has weights for."""
+    return sorted({name.removeprefix("base_model.model.").partition(".lora_")[0] for name in weight_names})
+
+
 def save_adapter(model: Any, name: str, folder: Path, base_name: str, dtype: torch.dtype = torch.float32) -> None:
-    """Write one adapter as PEFT does."""
+    """Write one adapter in PEFT's layout."""
     folder.mkdir(parents=True, exist_ok=True)
     config = model.peft_config[name].to_dict()
     kept = {key: sorted(config[key]) if isinstance(config[key], set) else config[key] for key in _LORA_SETTINGS}
     kept |= {"peft_type": "LORA", "task_type": config["task_type"], "base_model_name_or_path": base_name}
-    (folder / "adapter_config.json").write_text(json.dumps(kept, indent=2) + "\n", encoding="utf-8")
     weights = {key: value.to("cpu", dtype).contiguous() for key, value in _adapter_weights(model, name).items()}
+    if not config["task_type"]:  # only the lowest layers may have been loaded, and short names would match them all
+        kept["target_modules"] = adapted_modules(weights)
+    (folder / "adapter_config.json").write_text(json.dumps(kept, indent=2) + "\n", encoding="utf-8")
     save_file(weights, folder / "adapter_model.safetensors", {"format": "pt"})

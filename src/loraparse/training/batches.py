@@ -15,7 +15,6 @@ from datasets.arrow_writer import ArrowWriter
 from loraparse.corpus.document import Document
 from loraparse.engines.batching import by_length
 from loraparse.errors import LoraparseError
-from loraparse.formats.registry import FORMATS
 from loraparse.training.examples import ExampleMaker
 from loraparse.training.plan import Plan, for_each
 from loraparse.training.recipe import Settings
@@ -33,6 +32,7 @@ _FEATURES = Features(
     }
 )
 _POOL = 64  # batches' worth of examples that are sorted by length together
+_LEAST_TOKENS_A_WORD = {"table": 2, "onepass": 2}  # both formats read the text twice
 _DEV_BATCHES = 16
 _HELD_BACK_BATCHES = 64
 
@@ -40,15 +40,15 @@ logger = logging.getLogger(__name__)
 
 
 def write_examples(plan: Plan, folder: Path) -> None:
-    """Write every treebank's examples as Arrow files, which training maps into memory, and a sample of its dev."""
+    """Write each treebank's examples as Arrow files for memory-mapping, and a sample of its dev data as CoNLL-U."""
     epochs = plan.settings.epochs
     if steps := plan.settings.max_steps:
-        # A word takes at least one token, or two in a prompt, so this many passes fill the steps.
         entry = next(iter(plan.entries.values()))
         words = sum(each.words * each.weight for each in entry.data[-len(plan.sources) :])
-        tokens = words * (2 if FORMATS[entry.spec.format].prompted else 1)
+        tokens = words * _LEAST_TOKENS_A_WORD.get(entry.spec.format, 1)
         enough = steps * plan.settings.batches_per_step * plan.settings.batch_tokens / tokens
-        epochs = min(epochs, max(1, enough))
+        # Write at least one whole epoch, and no more than the steps can use. Training repeats them if they run out.
+        epochs = max(1, min(epochs, enough))
     folder.mkdir(parents=True, exist_ok=True)
     for_each(partial(_write, plan.maker, epochs, plan.settings.dev_words, folder, plan.sources), plan.sources)
 
@@ -76,7 +76,7 @@ def _write(
 
 @dataclass
 class Batches:
-    """Rows of example numbers, one row for each forward pass."""
+    """The batches of a run. Each row of `train` and `dev` lists one batch's indexes into `examples`."""
 
     examples: Dataset
     train: Dataset
@@ -105,7 +105,7 @@ def read_batches(folder: Path, settings: Settings, processes: int) -> Batches:
     early = round(settings.short_first * (settings.max_steps * per_step if settings.max_steps else len(train)))
     train[:early] = sorted(train[:early], key=lambda batch: lengths[batch].max())
     dev = list(_batch(parts["dev"], settings, random))
-    # Each step is filled up with empty batches until it divides among the processes.
+    # Pad each step with empty batches, so that every process gets the same number.
     accumulation = -(-per_step // processes)
     steps = [train[start : start + per_step] for start in range(0, len(train), per_step)]
     rows = list(chain.from_iterable(step + [[]] * (accumulation * processes - len(step)) for step in steps))

@@ -21,7 +21,7 @@ from loraparse.training.heads_learner import HeadsLearner
 from loraparse.training.learners import Run
 from loraparse.training.sft import PromptTrainer
 from loraparse.training.trainer import AdapterTrainer
-from loraparse.training.workspace import FREE_SETTINGS, step_of
+from loraparse.training.workspace import step_of
 
 TRAINERS: dict[FormatName, Callable[[Run, Batches], AdapterTrainer]] = {
     "table": PromptTrainer,
@@ -64,10 +64,8 @@ def fit(run: Run) -> Manifest:
     specs = trainer.learner.save(workspace.adapter, batches.fetch(batches.held_back)) if state.is_main_process else {}
     tasks = {}
     for name, spec in specs.items():
-        entry = run.planned.tasks[name]
         dev = {
             metric: figure for metric, figure in trainer.dev_scores.items() if METRICS[metric].task == stage_name(name)
         }
-        last_settings = entry.settings | settings.model_dump(include=FREE_SETTINGS)
-        tasks[name] = entry.model_copy(update={"spec": spec, "dev": dev, "settings": last_settings})
+        tasks[name] = run.planned.tasks[name].model_copy(update={"spec": spec, "dev": dev})
     return run.planned.model_copy(update={"tasks": tasks})

@@ -1,4 +1,4 @@
-"""What the trainer needs of a kind of model: how it is built, batched, scored and saved."""
+"""The `Learner` protocol: how the trainer builds, batches, scores and saves a format's model."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -47,7 +47,7 @@ class Scored(NamedTuple):
     loss: torch.Tensor
     """Summed over the batch."""
     tallies: torch.Tensor
-    """For each task in the learner's order: its loss, the labels that it sums, the right answers, and those counted."""
+    """[tasks, 4]: the summed loss, the number of labels in that sum, the right answers, and the answers checked."""
 
 
 class Learner(Protocol):
@@ -66,10 +66,10 @@ class Learner(Protocol):
         """`model` is `self.model`, as the trainer has wrapped it for several processes."""
 
     def parameter_groups(self) -> list[dict[str, Any]]:
-        """The optimizer's groups. One may have `speed`, a factor for its learning rate, and say it has `matrices`."""
+        """The optimizer's parameter groups. `speed` scales a group's learning rate; `matrices` lets Muon update it."""
 
     def as_engine(self) -> AbstractContextManager[Any]:
-        """The model in training, as an engine for its tasks."""
+        """Wrap the model under training as an inference engine, for dev scores."""
 
     def save(self, folder: Path, dev: Sequence[Mapping[str, Any]]) -> dict[TaskName, TaskSpec]:
         """Write the adapter's folder, and return the tasks' final specifications."""
@@ -84,7 +84,7 @@ def adapt(base: Any, run: Run, targets: list[str]) -> Any:
         enable = getattr(base, "activation_checkpointing_enable", None) or base.gradient_checkpointing_enable
         enable({"use_reentrant": False})
     if run.first_weights:
-        model = attach(base, ADAPTER, run.first_weights)
+        model = attach(base, ADAPTER, run.first_weights, dropout=settings.dropout)
     else:
         model = add_lora(base, targets, settings.rank, alpha=settings.alpha, dropout=settings.dropout)
     if settings.compile:

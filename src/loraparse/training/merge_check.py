@@ -1,4 +1,4 @@
-"""Measuring what merging has cost."""
+"""Checking how much accuracy a merged model has lost."""
 
 import logging
 from collections.abc import Sequence
@@ -10,10 +10,9 @@ from loraparse.analysis.spec import TaskName
 from loraparse.corpus.document import Sentence
 from loraparse.corpus.given import from_sentences, from_tokens
 from loraparse.errors import LoraparseError
-from loraparse.evaluation import evaluate
 from loraparse.models.running import stage_name
 from loraparse.pipeline import Pipeline, StageName
-from loraparse.scoring.metrics import figures, metrics_of
+from loraparse.training.stage_scores import score_stages
 
 _MOST_LOSS = 3.0
 _MOST_DISAGREEMENT = 10.0  # two equally good models differ in more words than their scores do
@@ -42,7 +41,7 @@ logger = logging.getLogger(__name__)
 def check_merge(
     original: Path, merged: Path, tasks: Sequence[TaskName], dev: Sequence[Sentence], *, force: bool
 ) -> None:
-    """Report both models' scores, and refuse a loss. Without dev data, the original's own analysis counts as right."""
+    """Report both models' scores, and refuse a large drop. Without dev data, the original's output serves as gold."""
     pipeline = Pipeline.load(original, engine="transformers")
     pipeline.quiet = True
     gold = list(dev) or _own_analysis(pipeline)
@@ -64,9 +63,8 @@ def check_merge(
 
 
 def _score(whole: Pipeline, gold: Sequence[Sentence], tasks: Sequence[TaskName]) -> dict[str, float]:
-    stages = {name: getattr(whole, name) for name in (stage_name(task).lower() for task in tasks)}
-    found = figures(evaluate(Pipeline(**stages, quiet=True), gold, "stages")[0])
-    return {metric: found[metric] for task in tasks for metric in metrics_of(task) if metric in found}
+    stages = {"LS": whole.ls, "WX": whole.wx, "UD": whole.ud}
+    return score_stages({task: stages[stage_name(task)] for task in tasks}, gold)
 
 
 def _own_analysis(pipeline: Pipeline) -> list[Sentence]:

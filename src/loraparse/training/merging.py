@@ -10,18 +10,18 @@ from typing import Any, Literal
 from loraparse.analysis.spec import TaskName
 from loraparse.corpus.document import Sentence
 from loraparse.errors import LoraparseError
-from loraparse.formats.registry import FORMATS
 from loraparse.models.card import write_card
 from loraparse.models.folder import FOLDED_BASE, ModelFolder, add_tasks, describe
 from loraparse.models.hub import fetch_base
 from loraparse.models.manifest import BaseModelRef, TaskEntry
+from loraparse.networks.shapes import HEADS
 from loraparse.training.merge_check import check_merge
 from loraparse.training.plan import find_sources
 from loraparse.training.recipe import Recipe, override, parse_mix, tasks_of
 
 Method = Literal["cat", "svd", "ties", "dare"]
 
-# PEFT's plain `ties` and `dare_linear` work on LoRA's two factors apart, which does not give the updates' sum.
+# PEFT's plain `ties` and `dare_linear` combine LoRA's A and B matrices separately, which does not sum the updates.
 _COMBINATIONS = {"cat": "cat", "svd": "svd", "ties": "ties_svd", "dare": "dare_linear_svd"}
 _MERGED = "merged"
 _DEV_SENTENCES = 100
@@ -54,7 +54,7 @@ def merge(
     names = tasks_of(parse_mix(mix or "+".join(tasks)))
     if missing := [name for name in names if name not in tasks or not tasks[name].adapter]:
         raise LoraparseError(f"{folder.path} has no adapter for {' or '.join(missing)}.")
-    if not all(FORMATS[tasks[name].spec.format].prompted for name in names):
+    if any((folder.adapters[str(tasks[name].adapter)] / HEADS).exists() for name in names):
         raise LoraparseError(
             "Adapters in the heads format are not merged, since each has output layers that fit only it. For one "
             "adapter with several tasks, train them together, as in `--task WX+UD`."
@@ -123,7 +123,7 @@ def _combine(folder: ModelFolder, names: list[TaskName], how: dict[str, Any], ou
 def _fold(folder: ModelFolder, names: list[TaskName], output: Path) -> ModelFolder:
     adapter, base = str(folder.manifest.tasks[names[0]].adapter), output / FOLDED_BASE
     _attached(folder, [adapter]).merge_and_unload(safe_merge=True, adapter_names=[adapter]).save_pretrained(base)
-    for path in base.glob("*.safetensors"):  # they are written for their owner alone
+    for path in base.glob("*.safetensors"):  # safetensors makes its files readable only by their owner
         shutil.copymode(path.with_name("config.json"), path)
     for path in fetch_base(folder.base_model).glob("*token*"):
         shutil.copyfile(path, base / path.name)

@@ -2,15 +2,15 @@
 
 import gc
 import logging
-import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from loraparse.analysis.sizes import Tokenizer
 from loraparse.analysis.spec import FormatName, Limits, TaskName, TaskSpec
@@ -22,8 +22,10 @@ from loraparse.formats.wording import SAVED_DEFAULTS, read_wording
 from loraparse.models.folder import ModelFolder
 from loraparse.models.hub import fetch_base, pin
 from loraparse.models.manifest import BaseModelRef, Manifest, TaskEntry, TrainingData
+from loraparse.networks.cores import usable_cores
 from loraparse.training.examples import ExampleMaker, Survey, survey
-from loraparse.training.recipe import Recipe, Settings, tasks_of
+from loraparse.training.recipe import Recipe, Settings, tasks_of, treebank_name
+from loraparse.training.shapes import TASK_LAYERS, actual_shape
 from loraparse.training.sources import Source, share_dev_files
 
 T = TypeVar("T")
@@ -35,7 +37,7 @@ logger = logging.getLogger(__name__)
 
 def for_each(work: Callable[[Source], T], sources: list[Source]) -> list[T]:
     """Do the work for each treebank, in several processes if there are many."""
-    workers = min(len(sources) // 2, os.cpu_count() or 1, _MOST_WORKERS)
+    workers = min(len(sources) // 2, usable_cores(), _MOST_WORKERS)
     if workers < 2:
         return [work(source) for source in sources]
     # At its usual threshold, the garbage collector takes two fifths of the time in which a treebank is read.
@@ -53,6 +55,8 @@ class Plan:
     sources: list[Source]
     entries: dict[TaskName, TaskEntry]
     parent: ModelFolder | None
+    actual: dict[str, Any]
+    """The values that training uses in place of the recipe's, such as the rank of an adapter that it continues."""
 
     @property
     def manifest(self) -> Manifest:
@@ -93,7 +97,7 @@ def _count(maker: ExampleMaker, epochs: float, source: Source) -> Counter[tuple[
 
 
 def parent_adapter(parent: ModelFolder, mix: str) -> str | None:
-    """The one adapter with which the parent does the mix's tasks, if it does them."""
+    """The name of the parent model's adapter for the mix's tasks, or `None` if it has none of them."""
     adapters = {parent.manifest.tasks[name].adapter for name in tasks_of(mix) if name in parent.manifest.tasks}
     if len(adapters) > 1:
         raise LoraparseError(
@@ -107,13 +111,18 @@ def find_sources(recipe: Recipe, mix: str, data: Path | None, *, download: bool)
     if not (entries := [entry for entry in recipe.treebanks if entry.weight_for(mix) and entry.sentences != 0]):
         raise LoraparseError(f"The recipe names no treebanks for {mix}. Give at least one with --treebank.")
     settings = recipe.settings(mix)
+    names = sorted(treebank_name(str(entry.name)) for entry in recipe.treebanks)
+    if unknown := [name for name in settings.weights if treebank_name(name) not in names]:
+        hint = "".join(f" Did you mean {name}?" for name in get_close_matches(treebank_name(unknown[0]), names, 1))
+        raise LoraparseError(f"`weights` names {', '.join(unknown)}, which the recipe does not train on.{hint}")
+    factors = {treebank_name(name): factor for name, factor in settings.weights.items()}
     sources: list[Source] = []
     problems: list[str] = []
     for entry in entries:
         try:
             fetch = download and not problems
             source = Source.find(entry, recipe.release, data, mix=mix, seed=settings.seed, download=fetch)
-            sources.append(replace(source, weight=source.weight * settings.weights.get(source.treebank.name, 1)))
+            sources.append(replace(source, weight=source.weight * factors.get(treebank_name(str(entry.name)), 1)))
         except NotAtHandError as error:
             problems.append(str(error))
     if problems:
@@ -141,31 +150,33 @@ def make_plan(recipe: Recipe, mix: str, data: Path | None = None, *, download: b
     earlier = parent.manifest.tasks if parent else {}
     old = {name: entry for name, entry in earlier.items() if name in tasks_of(mix)}
     format_name = next((entry.spec.format for entry in (old or earlier).values()), recipe.format)
-    tokenizer = FORMATS[format_name].load_tokenizer(fetch_base(base, weights=False))
+    settings, base_folder = recipe.settings(mix), fetch_base(base, weights=False)
+    first_weights = parent.path / continued if parent and continued else None
+    old_specs = {name: entry.spec for name, entry in old.items()}
+    actual = actual_shape(mix, settings, format_name, base_folder, first_weights, old_specs)
+    tokenizer = FORMATS[format_name].load_tokenizer(base_folder)
     limits = {name: old[name].spec.limits if name in old else _fit(recipe.limits, tokenizer) for name in tasks_of(mix)}
     surveys = for_each(partial(survey, limits=limits, format_name=format_name, tokenizer=tokenizer), sources)
     treebanks = {name: language for found in surveys for name, language in found.treebanks.items()}
-    settings = recipe.settings(mix)
     sources = _balance(sources, surveys, settings.size_power)
     entries = {}
-    tables = list(Tables.read(parent.path / continued)) if parent and continued else []
+    tables = list(Tables.read(first_weights)) if first_weights else []
     for name in limits:
         seen = list(chain.from_iterable(found.labels[name] for found in surveys))
         tables += [(name, *label) for label in seen if in_tables(format_name, label)]
-        start = old[name].spec if name in old else None
+        start = old_specs.get(name)
         spec = new_spec(
             name, format_name, tokenizer, limits[name], treebanks, seen, start, recipe.columns, recipe.prompts
         )
         if recipe.prompts:
             _check_prompts_used(recipe.prompts, name, format_name, start)
-        if (not start or settings.reshape) and name != "LS":
-            depth = "word_layers" if name == "UD" else "spaced_layers"
-            spec = spec.model_copy(update=settings.model_dump(include={depth}))
+        if not start or settings.reshape:
+            spec = spec.model_copy(update=settings.model_dump(include=TASK_LAYERS[name]))
         used = [f.data[name].model_copy(update={"weight": s.weight}) for f, s in zip(surveys, sources, strict=True)]
         _check_left_out(name, used)
         data_so_far = old[name].data if name in old else []
         entries[name] = TaskEntry(adapter=mix, spec=spec, data=data_so_far + used, settings=settings.model_dump())
-    return Plan(mix, settings, base, tokenizer, Tables.of(tables), sources, entries, parent)
+    return Plan(mix, settings, base, tokenizer, Tables.of(tables), sources, entries, parent, actual)
 
 
 def _check_prompts_used(prompts: str, name: TaskName, format_name: FormatName, start: TaskSpec | None) -> None:
@@ -182,13 +193,16 @@ def _check_prompts_used(prompts: str, name: TaskName, format_name: FormatName, s
 
 
 def _fit(limits: Limits, tokenizer: Tokenizer) -> Limits:
-    """The limits, lowered to what the base model's positions hold."""
+    """The limits, lowered to fit the base model's maximum sequence length."""
     tokens = limits.model_dump(include={"passage_tokens", "sentence_tokens"})
     return limits.model_copy(update={key: min(most, tokenizer.room or most) for key, most in tokens.items()})
 
 
 def _balance(sources: list[Source], surveys: list[Survey], power: float) -> list[Source]:
-    """The sources, with weights that follow their sizes to this power. An epoch keeps its number of words."""
+    """Reweight the sources so that each one's share is proportional to its size to this power.
+
+    The total number of words in an epoch stays the same.
+    """
     if power == 1:
         return sources
     sizes = [next(iter(found.data.values())).words for found in surveys]

@@ -9,7 +9,9 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 
 from loraparse.analysis.spec import FormatName, Limits, OptionalColumn, TaskName
 from loraparse.bundled import RECIPES
+from loraparse.corpus.treebank import Treebank
 from loraparse.errors import LoraparseError
+from loraparse.models.hub import split_revision
 from loraparse.models.manifest import BaseModelRef
 from loraparse.recipe_files import read_value
 from loraparse.schema import Schema
@@ -26,7 +28,15 @@ def _check_mix(mix: str) -> str:
 Mix = Annotated[str, AfterValidator(_check_mix)]
 """The tasks that one adapter learns, such as `WX+UD`."""
 
-_Named = BeforeValidator(lambda value: {"name": value} if isinstance(value, str) else value)
+
+def _read_base_model(value: Any) -> Any:
+    """A base model may be given as `name` or `name@revision`."""
+    return dict(zip(("name", "revision"), split_revision(value), strict=True)) if isinstance(value, str) else value
+
+
+def treebank_name(given: str) -> str:
+    """The name of a treebank that is given by its UD name, folder or file, without the optional `UD_`."""
+    return Treebank(Path(given).expanduser().absolute()).name.removeprefix("UD_")
 
 
 def tasks_of(mix: str) -> list[TaskName]:
@@ -42,13 +52,13 @@ class Settings(Schema):
     layers: int | None = Field(default=None, ge=1)
     """In `heads`, how many of the base model's layers are read, from the bottom. By default, all."""
     spaced_layers: int | None = Field(default=None, ge=0)
-    """How many WX reads of text that has spaces between its words. By default, as many."""
+    """How many layers WX reads for text that has spaces between its words. By default, `layers`."""
     word_layers: int = Field(default=0, ge=0)
     """How many of UD's layers, from the top, read one vector for each word in place of its tokens."""
     reshape: bool = False
-    """Whether a model that is continued takes those three settings. Otherwise it keeps its own."""
+    """Apply `layers`, `spaced_layers` and `word_layers` to a continued model, which otherwise keeps its own."""
     size_power: float = Field(default=1, ge=0, le=1)
-    """A treebank's share of training follows its size to this power, times its weight."""
+    """A treebank's share of training is proportional to its size to this power, times its weight."""
     weights: dict[str, Annotated[float, Field(ge=0)]] = {}
     """Factors for the weights of the treebanks named, for a recipe that takes its list from another."""
     optimizer: Literal["adamw", "muon"] = "adamw"
@@ -76,7 +86,7 @@ class Settings(Schema):
     dtype: Literal["auto", "float32", "bfloat16", "int8"] = "auto"
     save_dtype: Literal["float32", "float16"] = "float32"
     quantize: bool = False
-    """Whether the base model is held in 4 bits while it is trained on (QLoRA)."""
+    """Quantize the frozen base model to 4 bits during training (QLoRA)."""
     checkpoint_activations: bool = False
     compile: bool = False
     checkpoint_every: int = Field(default=200, ge=1)
@@ -103,7 +113,7 @@ class MixGrid(Schema):
 
 
 class Recipe(RecipeBase):
-    base_model: Annotated[BaseModelRef, _Named]
+    base_model: Annotated[BaseModelRef, BeforeValidator(_read_base_model)]
     format: FormatName = "table"
     columns: list[OptionalColumn] = []
     """What `table` writes besides the paper's columns. `heads` always has both."""
@@ -144,7 +154,7 @@ def override(
     continue_from: str | None = None,
     **settings: Any,
 ) -> Recipe:
-    """The recipe with whichever of these are given. The settings apply to every adapter."""
+    """A copy of the recipe with the given arguments in place of its own. `settings` apply to every adapter."""
     content = recipe.model_dump()
     if treebanks:
         # A treebank that the recipe lists keeps its entry, wherever its folder is.
@@ -162,11 +172,17 @@ def override(
     content["format"] = format_name or recipe.format
     content["training"] |= settings
     content["adapters"] = {mix: own | settings for mix, own in recipe.adapters.items()}
+    # The weights of the treebanks that were replaced go with them. A misspelt name stays, to be reported.
+    replaced = {treebank_name(str(entry.name)) for entry in recipe.treebanks}
+    replaced -= {treebank_name(entry["name"]) for entry in content["treebanks"]}
+    for section in (content["training"], *content["adapters"].values()):
+        if "weights" in section:
+            section["weights"] = {k: v for k, v in section["weights"].items() if treebank_name(k) not in replaced}
     return Recipe.checked(content)
 
 
 def assign(recipe: Recipe, assignments: Sequence[str]) -> Recipe:
-    """The recipe with each `key=value`. Dots lead into sections, and a key of `training` may stand alone."""
+    """A copy of the recipe with each `key=value` set. Nested keys are dotted, and `training.` may be left out."""
     content = recipe.model_dump()
     for assignment in assignments:
         key, equals, value = assignment.partition("=")
@@ -177,7 +193,7 @@ def assign(recipe: Recipe, assignments: Sequence[str]) -> Recipe:
         if not equals or not isinstance(section, dict):
             raise LoraparseError(f"Cannot set {assignment!r}. Write it as in rank=16 or adapters.UD.epochs=3.")
         section[last] = read_value(last, value)
-        if path == ["training"]:  # an adapter's own value would hide it
+        if path == ["training"]:  # remove the adapters' own values, which would take precedence
             content["adapters"] = {
                 m: {k: v for k, v in own.items() if k != last} for m, own in content["adapters"].items()
             }

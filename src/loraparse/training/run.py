@@ -1,32 +1,32 @@
 """Training a recipe's adapters into a model folder."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 from accelerate import PartialState
 from accelerate.utils import broadcast_object_list
 from filelock import FileLock, Timeout
 
-from loraparse.analysis.spec import TaskName
 from loraparse.errors import LoraparseError
 from loraparse.models.card import write_card
 from loraparse.models.folder import ModelFolder, add_tasks, describe, existing_tasks
 from loraparse.models.hub import fetch_base
-from loraparse.models.manifest import Manifest, TaskEntry
+from loraparse.models.manifest import Manifest
 from loraparse.networks.devices import device_memory, pick_device, pick_dtype
 from loraparse.training.batches import write_examples
 from loraparse.training.fitting import fit
 from loraparse.training.history import History
 from loraparse.training.learners import Run
-from loraparse.training.plan import find_sources, make_plan, open_base
-from loraparse.training.recipe import Recipe, Settings, parse_mix, tasks_of
-from loraparse.training.workspace import Workspace
+from loraparse.training.plan import make_plan, open_base
+from loraparse.training.recipe import Recipe, parse_mix, tasks_of
+from loraparse.training.shapes import warn_of_unused
+from loraparse.training.workspace import FREE_SETTINGS, Workspace, identity
 
 T = TypeVar("T")
 
@@ -36,13 +36,13 @@ logger = logging.getLogger(__name__)
 
 
 def process_state() -> PartialState:
-    """This process's place among those that the launcher started."""
+    """Accelerate's state of this process: its device, its rank and the number of processes."""
     on_cpu = pick_device().type == "cpu"
     return PartialState(cpu=on_cpu, timeout=timedelta(hours=2))  # the others wait while the first prepares the data
 
 
 def on_main_process(work: Callable[[], T]) -> T:
-    """Do the work once, and give every process its result or its error."""
+    """Run `work` on the main process, and broadcast its result or its error to the others."""
     outcome: list[T | LoraparseError | None] = [None]
     if process_state().is_main_process:
         try:
@@ -85,16 +85,21 @@ def _check_memory(needed: float, device: torch.device) -> None:
 
 
 def _unfinished(recipe: Recipe, output: Path, mixes: Sequence[str], data: Path | None, overwrite: bool) -> list[str]:
-    """The mixes still to train. Those that a killed run of several had finished are passed over."""
+    """The mixes still to train. Those that an interrupted run of the same command finished are skipped."""
     if output.exists() and not output.is_dir():
         raise LoraparseError(f"{output} is a file. Give a folder as --output.")
     trained = {name: entry for name, entry in existing_tasks(output).items() if not entry.inherited}
+
+    def is_done(mix: str) -> bool:
+        base = ModelFolder.open(output).manifest.base_model if trained else None
+        return base is not None and _is_done(recipe, mix, data, Manifest(base_model=base, tasks=trained))
+
     if overwrite:
         killed = next((n for n, mix in enumerate(mixes) if Workspace.of(output, mix).last_checkpoint()), 0)
-        return [mix for n, mix in enumerate(mixes) if n >= killed or not _is_done(recipe, mix, data, trained)]
+        return [mix for n, mix in enumerate(mixes) if n >= killed or not is_done(mix)]
     left = [mix for mix in mixes if not trained.keys() & set(tasks_of(mix))]
     for mix in (mix for mix in mixes if mix not in left):
-        if not left or not _is_done(recipe, mix, data, trained):
+        if not left or not is_done(mix):
             raise LoraparseError(
                 f"{output} already has a finished adapter for {mix}. Choose another --output, or add --overwrite."
             )
@@ -102,24 +107,33 @@ def _unfinished(recipe: Recipe, output: Path, mixes: Sequence[str], data: Path |
     return left
 
 
-def _is_done(recipe: Recipe, mix: str, data: Path | None, trained: Mapping[TaskName, TaskEntry]) -> bool:
-    """Whether the folder's adapter was trained with these very settings and data."""
-    entries = [trained[name] for name in tasks_of(mix) if name in trained]
-    # A setting that a folder does not record is newer than the folder, and had its default.
-    settings = [Settings().model_dump() | entry.settings for entry in entries]
-    if settings != [recipe.settings(mix).model_dump()] * len(tasks_of(mix)):
+def _is_done(recipe: Recipe, mix: str, data: Path | None, trained: Manifest) -> bool:
+    """Whether the folder's adapter for the mix came from this same run: its format, settings, data and so on."""
+    entries = {name: trained.tasks[name] for name in tasks_of(mix) if name in trained.tasks}
+    if len(entries) < len(tasks_of(mix)) or any("merged" in entry.settings for entry in entries.values()):
         return False
-    digests = [source.digest() for source in find_sources(recipe, mix, data, download=True)]
-    return [each.sha256 for each in entries[0].data[-len(digests) :]] == digests
+    plan = make_plan(recipe, mix, data)
+    before, now = identity(trained.model_copy(update={"tasks": entries})), identity(plan.manifest)
+    for each in (before, now):  # a continued model also lists the data of its earlier runs
+        each["data"] = each["data"][-len(plan.sources) :]
+    return all(before[key] == now[key] for key in now if key not in plan.actual)
+
+
+def _with_settings(manifest: Manifest, changes: dict[str, Any]) -> Manifest:
+    tasks = {
+        name: entry.model_copy(update={"settings": entry.settings | changes}) for name, entry in manifest.tasks.items()
+    }
+    return manifest.model_copy(update={"tasks": tasks})
 
 
 def _train_one(recipe: Recipe, mix: str, output: Path, data: Path | None, overwrite: bool) -> None:
     workspace = Workspace.of(output, mix)
     lock = FileLock(output / f".{mix}.lock", timeout=0)
 
-    def prepare() -> tuple[ModelFolder | None, Path | None]:
+    def prepare() -> tuple[ModelFolder | None, Path | None, dict[str, Any]]:
         existing_tasks(output, open_base(recipe)[0])
         plan = make_plan(recipe, mix, data)
+        warn_of_unused(mix, plan.settings, plan.actual, continued=bool(plan.first_weights))
         try:
             lock.acquire()
         except Timeout:
@@ -132,7 +146,7 @@ def _train_one(recipe: Recipe, mix: str, output: Path, data: Path | None, overwr
             write_examples(plan, workspace.examples.with_suffix(".partial"))
             workspace.examples.with_suffix(".partial").rename(workspace.examples)
             workspace.begin(plan.manifest, plan.tables)
-        return plan.parent, plan.first_weights
+        return plan.parent, plan.first_weights, plan.actual
 
     def finish(parent: ModelFolder | None, planned: Manifest) -> None:
         if parent:
@@ -147,7 +161,7 @@ def _train_one(recipe: Recipe, mix: str, output: Path, data: Path | None, overwr
         logger.info("%s is saved in %s.", mix, output)
 
     try:
-        parent, first_weights = on_main_process(prepare)
+        parent, first_weights, actual = on_main_process(prepare)
         planned, settings = workspace.planned(), recipe.settings(mix)
         dtype = pick_dtype(process_state().device, "auto" if settings.dtype == "int8" else settings.dtype)
         trained = fit(
@@ -162,6 +176,7 @@ def _train_one(recipe: Recipe, mix: str, output: Path, data: Path | None, overwr
                 History.of(output, mix),
             )
         )
-        on_main_process(lambda: finish(parent, trained))
+        used = actual | settings.model_dump(include=FREE_SETTINGS)
+        on_main_process(lambda: finish(parent, _with_settings(trained, used)))
     finally:
         lock.release()

@@ -1,4 +1,4 @@
-"""Following a run: progress, figures and dev scores, and which checkpoints are whole."""
+"""The trainer's callback: it shows progress, records figures and dev scores, and marks complete checkpoints."""
 
 import logging
 import sys
@@ -10,26 +10,21 @@ from tqdm.auto import tqdm
 from transformers import TrainerCallback
 
 from loraparse.corpus.conllu import read_conllu
-from loraparse.evaluation import evaluate
-from loraparse.models.running import ModelStage, stage_name
-from loraparse.pipeline import Pipeline
-from loraparse.scoring.metrics import figures, metrics_of
+from loraparse.models.running import ModelStage
 from loraparse.training.learners import Learner, Run
+from loraparse.training.stage_scores import score_stages
 
 logger = logging.getLogger(__name__)
 
 
 def score_dev(run: Run, learner: Learner) -> dict[str, float]:
-    """The metrics of the run's tasks on a sample of dev, with each stage on gold input, as `evaluate` gives them."""
+    """The metrics of the run's tasks on its sample of the dev data."""
     files = sorted(run.workspace.examples.glob("dev-*.conllu"))
     if not (gold := [sentence for path in files for sentence in read_conllu(path).sentences]):
         return {}
-    tasks = learner.tasks
     with learner.as_engine() as engine:
-        stages = {stage_name(name).lower(): ModelStage(task, engine, None) for name, task in tasks.items()}
-        found = figures(evaluate(Pipeline(**stages, quiet=True), gold, "stages")[0])  # type: ignore[arg-type]
-    wanted = [metric for name, task in tasks.items() for metric in metrics_of(name, task.columns)]
-    return {metric: round(found[metric], 2) for metric in wanted if metric in found}
+        scores = score_stages({name: ModelStage(task, engine, None) for name, task in learner.tasks.items()}, gold)
+    return {metric: round(figure, 2) for metric, figure in scores.items()}
 
 
 class Watcher(TrainerCallback):

@@ -41,7 +41,7 @@ class Workspace:
 
     @property
     def adapter(self) -> Path:
-        """Where the finished adapter lies until it is added to the model."""
+        """The folder of the finished adapter, until it is added to the model."""
         return self.path / "adapter"
 
     def planned(self) -> Manifest:
@@ -56,7 +56,7 @@ class Workspace:
             stream.write(manifest.model_dump_json())
 
     def resumes(self, manifest: Manifest, overwrite: bool = False) -> bool:
-        """Whether there is a checkpoint of this very run. One of another run is refused, unless it may be replaced."""
+        """Whether there is a checkpoint of this same run. Another run's is an error, unless `overwrite` is set."""
         if not self.last_checkpoint():
             return False
         try:
@@ -76,7 +76,7 @@ class Workspace:
             )
 
     def mark_complete(self, step: int) -> None:
-        """Note that a checkpoint has been written whole, and only then remove the others."""
+        """Mark a checkpoint as fully written, and only then remove the older ones."""
         (self.path / f"checkpoint-{step}" / _COMPLETE).touch()
         for other in self.path.glob("checkpoint-*"):
             if other.name != f"checkpoint-{step}":
@@ -96,7 +96,7 @@ def step_of(checkpoint: Path) -> int:
 
 
 def identity(manifest: Manifest) -> dict[str, Any]:
-    """What makes two runs the same run."""
+    """The facts that must be equal for one run to resume another, or to count it as finished."""
     entry = next(iter(manifest.tasks.values()))
     return {
         "base model": manifest.base_model,
