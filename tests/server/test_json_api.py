@@ -42,6 +42,7 @@ def test_options_reach_the_pipeline(client, options):
         ('{"text": "a", "\\ud800": 1}', "body"),
         ('{"text": "a"', "JSON"),
         (b'{"text": "\xe9"}', "body"),
+        pytest.param(json.dumps({"text": "a", "language": ["en,fr"] * 101}), "at most 200 languages", id="languages"),
         pytest.param("[" * 100_000, "body", id="deep"),
         pytest.param(json.dumps({"texts": [""] * 10_001}), "at most 10000", id="many"),
     ],

@@ -1,15 +1,20 @@
 """Requests beside each other. A closed stage holds the model still, so no test depends on timing."""
 
+import http.client
 import json
 import logging
 import socket
+import threading
 import urllib.error
 import urllib.request
+from contextlib import suppress
 
 import pytest
-from server_support import JSON, finish, rule_pipeline, serving, wait_until
+from server_support import FORM, JSON, finish, rule_pipeline, serving, wait_until
 
-from loraparse.server import scheduler
+from loraparse import Document
+from loraparse.server import forms, scheduler
+from loraparse.server.priority import ShortestFirstPool
 
 LARGE = "One more sentence here. " * 300
 
@@ -152,3 +157,82 @@ def test_a_stop_finishes_the_requests_in_flight(jobs):
         wait_until(refuses_connections)
         client.pipeline.ud.open.set()
         assert [finish(request).text for request in requests] == [alone("First"), alone("Second"), alone(LARGE)]
+
+
+def test_a_request_just_over_the_small_size_passes_large_ones_that_came_first(jobs):
+    medium = "A middling request. " * 101
+    with serving() as client:
+        large = [hold(client, LARGE * 2), *(client.start_parse(text=LARGE * 2) for _ in range(4))]
+        wait_until(lambda: len(jobs) == 5)
+        stuck = threading.Event()
+        for task in jobs:  # no large request can finish before the medium one has its answer
+            task.write = lambda documents, write=task.write: stuck.wait(30) and write(documents)
+        passing = client.start_parse(text=medium)
+        release(client, jobs, 6)
+        assert (len(medium) > scheduler.SMALL_CHARACTERS, finish(passing).text) == (True, alone(medium))
+        assert not any(task.answer.done() for task in jobs[:5])
+        stuck.set()
+        assert {finish(request).text for request in large} == {alone(LARGE * 2)}
+
+
+def test_the_shortest_work_goes_first_and_the_longest_is_not_starved():
+    pool, started, go, order = ShortestFirstPool(1, "test"), threading.Event(), threading.Event(), []
+    pool.submit(0, lambda: (started.set(), go.wait(30)))
+    assert started.wait(30)
+    futures = {size: pool.submit(size, lambda size=size: order.append(size)) for size in (99, 6, 5, 4, 3, 2, 1)}
+    futures[2].cancel()
+    go.set()
+    pool.shutdown()
+    assert order == [1, 3, 4, 99, 5, 6]
+
+
+def test_health_answers_while_a_large_form_is_decoded(monkeypatch):
+    started, go, decode = threading.Event(), threading.Event(), forms.decode
+    monkeypatch.setattr(forms, "decode", lambda *given: (started.set(), go.wait(30), decode(*given))[-1])
+    with serving() as client:
+        slow = client.start("POST", "/process", "tokenizer&data=" + "a+" * 10_000, FORM)
+        assert started.wait(30)
+        assert client.send("GET", "/health").status == 200
+        go.set()
+        assert finish(slow).status == 200
+
+
+@pytest.mark.parametrize("before", [b"", b"GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n"], ids=["first", "second"])
+def test_headers_that_never_end_lose_their_connection(before):
+    with serving(header_seconds=0.1) as client, socket.create_connection(client.address, 30) as slow:
+        wait_until(lambda: client.server.server_state.connections)
+        with suppress(ConnectionError):
+            slow.sendall(before + b"GET /health HTTP/1.1\r\nX: ")
+            wait_until(lambda: not client.server.server_state.connections or not slow.send(b"x"))
+        wait_until(lambda: not client.server.server_state.connections)
+
+
+def test_a_slow_parse_is_not_taken_for_a_slow_client():
+    with serving(header_seconds=0.1, body_seconds=0.1) as client:
+        request = hold(client)
+        with socket.create_connection(client.address, 30) as silent, suppress(ConnectionError):
+            assert silent.recv(1) == b""  # the limits have passed by now
+        client.pipeline.ud.open.set()
+        assert finish(request).text == alone("First")
+
+
+@pytest.mark.parametrize("stopping", [False, True])
+def test_a_client_that_reads_nothing_is_dropped(monkeypatch, stopping):
+    monkeypatch.setattr(Document, "to_json", lambda _: " " * 30_000_000)
+    with serving(stop_seconds=0.1, body_seconds=600 if stopping else 0.2) as client:
+        state = client.server.server_state
+        deaf = client.start_parse(text="Hi")
+        wait_until(lambda: state.total_requests)
+        client.server.should_exit = stopping
+        wait_until(lambda: not state.connections)
+        with pytest.raises((http.client.IncompleteRead, ConnectionError)):
+            finish(deaf)
+
+
+def test_a_half_sent_body_does_not_delay_a_stop():
+    with serving(stop_seconds=0.1, body_seconds=600) as client:
+        stalled = client.start("POST", "/parse", "{", JSON | {"Content-Length": "50"})
+        wait_until(lambda: client.server.server_state.tasks)
+        client.server.should_exit = True
+        with pytest.raises(ConnectionError):
+            finish(stalled)

@@ -123,6 +123,27 @@ def test_the_tokenizers_options_decide_misc(client, parameter, options, misc):
     assert [row[9] for row in rows(result(client, TEXT, **{parameter: value}))[:3]] == misc
 
 
+@pytest.mark.parametrize("multipart", [False, True])
+def test_ranges_count_a_leading_byte_order_mark(client, multipart):
+    fields = {"data": "\ufeffGo home", "tokenizer": "ranges"}
+    body = {"files": {name: (None, value) for name, value in fields.items()}} if multipart else {"data": fields}
+    conllu = requests.post(f"{client.url}/process", **body).json()["result"]
+    assert [row[9].partition("TokenRange=")[2] for row in rows(conllu)] == ["1:3", "4:8"]
+    assert parse_conllu(conllu).text == fields["data"]
+    assert result(client, "\ufeff" + GIVEN) == GIVEN
+
+
+def test_the_form_that_the_docs_page_fills_in_works_and_the_400_is_described(client):
+    paths = client.send("GET", "/openapi.json").json["paths"]
+    for form in paths["/process"]["post"]["requestBody"]["content"].values():
+        filled = {name: field["example"] for name, field in form["schema"]["properties"].items()}
+        assert all(filled.values())  # Swagger UI leaves out an empty one
+        assert [row[3] for row in rows(result(client, **filled))][:2] == ["VERB", "NOUN"]
+    assert list(paths["/process"]["post"]["responses"]["400"]["content"]) == ["text/plain"]
+    assert list(paths["/parse"]["post"]["responses"]["400"]["content"]) == ["application/json"]
+    assert "422" not in paths["/parse"]["post"]["responses"]
+
+
 def test_provisional_tokens_are_split_into_words(client):
     provisional = rule_pipeline().parse("Parle du thé.", until="LS").to_conllu()
     assert forms(result(client, provisional, parser="")) == [["Parle", "de", "le", "thé", "."]]

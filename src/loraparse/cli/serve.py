@@ -17,15 +17,17 @@ def serve(
     model: options.Model = None,
     parser: options.Parser = None,
     host: Annotated[str, Option(help="The address to listen on. 0.0.0.0 lets other machines in.")] = "127.0.0.1",
-    port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = 8000,
+    port: Annotated[int, Option(min=0, max=65535, help="The port to listen on. 0 takes any free one.")] = 8000,
     allow_origin: Annotated[
         list[str] | None, Option(help="A site whose pages may read the answers: https://example.org, or *. Repeatable.")
     ] = None,
     allow_host: Annotated[
         list[str] | None, Option(help="Another name that clients call this server by, or *. Repeatable.")
     ] = None,
-    max_body: Annotated[int, Option(min=1, help="Megabytes in a request's body.")] = Settings.max_body // MEGABYTE,
-    max_queue: Annotated[int, Option(min=1, help="Requests waiting or being parsed.")] = Settings.max_queue,
+    max_body: Annotated[int, Option(min=1, help="The largest request body, in MB.")] = Settings.max_body // MEGABYTE,
+    max_queue: Annotated[
+        int, Option(min=1, help="The most requests that may be waiting or running.")
+    ] = Settings.max_queue,
     engine: options.Engine = "auto",
     device: options.Device = "auto",
     dtype: options.Dtype = "auto",
@@ -42,7 +44,7 @@ def serve(
         max_body=max_body * MEGABYTE, max_queue=max_queue, origins=allow_origin or (), hosts=[host, *(allow_host or ())]
     )
     engine_options = {"device": device, "dtype": dtype, "batch_tokens": batch_tokens}
-    with listen(host, port) as listener:  # first, since a port that is taken should not cost the loading of a model
+    with listen(host, port) as listener:  # before loading the model, so that a port in use is reported at once
         pipeline = Pipeline.load(model, parser=parser, engine=engine, tensor_parallel=tensor_parallel, **engine_options)
         server = make_server(create_app(pipeline, settings))
         logger.info("Serving on %s (Ctrl+C stops it)", url_of(listener))

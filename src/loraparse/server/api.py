@@ -4,23 +4,24 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, Body, Response
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, field_validator, model_validator
 
 from loraparse.corpus.document import Document
 from loraparse.corpus.languages import select
 from loraparse.corpus.lines import LineBreaks
 from loraparse.pipeline import StageName
 from loraparse.schema import Schema
-from loraparse.server.replies import JSON
-from loraparse.server.scheduler import Job, Scheduler
+from loraparse.server.replies import JSON, REFUSALS
+from loraparse.server.scheduler import ParseTask, Scheduler
 
 MAX_TEXTS = 10_000
+_MAX_LANGUAGES = 200
 
 Language = Annotated[str, Field(max_length=200)]
 
 
 class Options(Schema):
-    language: Language | Annotated[list[Language], Field(max_length=200)] | None = Field(
+    language: Language | Annotated[list[Language], Field(max_length=_MAX_LANGUAGES)] | None = Field(
         None, description="A name or an ISO 639 code, or several to choose among. By default it is detected."
     )
     until: StageName = Field("UD", description="The last stage to run: sentences, words or trees.")
@@ -28,8 +29,16 @@ class Options(Schema):
         "auto", description="A line break ends a sentence always (`boundary`), never (`space`), or unless it is a wrap."
     )
 
+    @field_validator("language")
+    @classmethod
+    def _check_count(cls, language: str | list[str] | None) -> str | list[str] | None:
+        """Names are looked up on the event loop, and one string can hold many, with commas between them."""
+        if isinstance(language, list) and sum(name.count(",") + 1 for name in language) > _MAX_LANGUAGES:
+            raise ValueError(f"give at most {_MAX_LANGUAGES} languages")
+        return language
+
     def for_pipeline(self, known: Sequence[str]) -> dict[str, Any]:
-        """The arguments of `parse_many`, checked, and spelled one way so that equal ones can share a batch."""
+        """The arguments of `parse_many`, normalized so that requests with equal options can share a batch."""
         options = self.model_dump(include=set(Options.model_fields))
         return options | {"language": select(self.language, known) if self.language else None}
 
@@ -47,14 +56,14 @@ class ParseRequest(Options):
         return self
 
 
-class Problem(BaseModel):
+class ErrorReply(BaseModel):
     detail: str
 
 
 _RESPONSES: dict[int | str, dict[str, Any]] = {
     200: {"model": Document | list[Document], "description": "What `Document.to_json` gives, for each text."},
-    "4XX": {"model": Problem, "description": "400: the request is at fault. 413: its body is over the limit."},
-    503: {"model": Problem, "description": "The queue is full."},
+    **{status: {"model": ErrorReply, "description": meaning} for status, meaning in REFUSALS.items()},
+    "default": {"model": ErrorReply, "description": "The server failed on this request."},
 }
 _EXAMPLES: dict[str, Any] = {
     "one": {"summary": "One text", "value": {"text": "She doesn't like rain."}},
@@ -73,13 +82,13 @@ def routes(scheduler: Scheduler) -> APIRouter:
             lines = ", ".join(document.to_json() for document in documents)
             return Response(lines if request.texts is None else f"[{lines}]", media_type=JSON)
 
-        job = Job(
+        task = ParseTask(
             characters=sum(len(text) + 1 for text in texts),
             read=lambda: [Document(text) for text in texts],
             options=request.for_pipeline(languages),
             write=write,
         )
-        return await scheduler.run(job)
+        return await scheduler.run(task)
 
     @router.get("/health", summary="Say that the model is loaded and the server answers")
     async def health() -> dict[str, str]:
@@ -89,6 +98,6 @@ def routes(scheduler: Scheduler) -> APIRouter:
 
 
 def correct_schemas(schemas: dict[str, Any]) -> None:
-    """Make the schemas that come from the document's classes say what `to_json` writes."""
+    """Adjust the schemas that FastAPI derives from the document's classes to match what `to_json` writes."""
     del schemas["Word"]["properties"]["line"]
     schemas["Sentence"]["properties"]["language"] = {"type": ["string", "null"], "title": "Language"}

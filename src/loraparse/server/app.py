@@ -1,10 +1,12 @@
-"""The application, and running it."""
+"""Building the ASGI application, and serving it with uvicorn."""
 
 import logging
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from importlib.metadata import version
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
@@ -16,6 +18,7 @@ from fastapi_offline import FastAPIOffline
 from loraparse.errors import LoraparseError
 from loraparse.pipeline import Pipeline
 from loraparse.server import api, page, udpipe
+from loraparse.server.connections import TimedConnection
 from loraparse.server.gate import MAX_QUERY, Gate
 from loraparse.server.replies import JSON, json_reply
 from loraparse.server.scheduler import Scheduler
@@ -50,8 +53,9 @@ def create_app(pipeline: Pipeline, settings: Settings | None = None) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None},
         lifespan=lifespan,
         exception_handlers={RequestValidationError: _explain},
-        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},  # it records queries
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},  # it would log text
     )
+    app.state.settings = settings
     for module in (api, udpipe, page):
         app.include_router(module.routes(scheduler))
     app.mount("/static", StaticFiles(packages=[("loraparse.server", "static")]))
@@ -64,7 +68,7 @@ def create_app(pipeline: Pipeline, settings: Settings | None = None) -> FastAPI:
 
 
 async def _explain(request: Request, error: RequestValidationError) -> Response:
-    """FastAPI's own answer is a 422 that repeats the whole body."""
+    """Answer an invalid request with a short 400. FastAPI's default is a 422 that repeats the whole body."""
     if "json" not in request.headers.get("content-type", "").lower():
         return json_reply({"detail": f"Send JSON, with the header Content-Type: {JSON}."}, 400)
     faults = [
@@ -81,7 +85,7 @@ def listen(host: str = "127.0.0.1", port: int = 8000) -> socket.socket:
         listener = socket.create_server(address, family=family)
     except (OSError, UnicodeError) as error:
         raise LoraparseError(f"Cannot listen on {host}, port {port} ({error}). Try another --port or --host.") from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a short answer waits 40 ms for an ACK
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # otherwise a short answer waits 40 ms for an ACK
     return listener
 
 
@@ -91,12 +95,13 @@ def url_of(listener: socket.socket) -> str:
 
 
 def make_server(app: FastAPI) -> uvicorn.Server:
-    """Start it with `run([listener])`. SIGINT, SIGTERM or `should_exit` stops it, once the requests in flight end."""
+    """A server to start with `run([listener])`. SIGINT, SIGTERM or `should_exit` stops it after the open requests."""
+    connection: Any = partial(TimedConnection, settings=app.state.settings)
     config = uvicorn.Config(
         app,
         access_log=False,  # a GET has the text in its URL
         log_level="error",
-        http="h11",  # the one of uvicorn's parsers that bounds a request's head
+        http=connection,  # built on h11, the only one of uvicorn's parsers that limits the size of headers
         h11_max_incomplete_event_size=4 * MAX_QUERY,
         ws="none",
     )

@@ -1,8 +1,10 @@
 """A request's parameters, from its query and its form.
 
-Starlette's own reader takes unescaped or faulty UTF-8 for Latin-1, which would garble the text without a word.
+Starlette's own reader takes unescaped or faulty UTF-8 for Latin-1, which would garble the text silently.
 """
 
+import asyncio
+import codecs
 from urllib.parse import parse_qsl
 
 from python_multipart import FormParser
@@ -13,15 +15,23 @@ from loraparse.corpus.files import decode
 from loraparse.errors import LoraparseError
 
 _MOST_FIELDS = 100
+_QUICK_BYTES = 1 << 14  # a larger form is decoded in a thread, so that the event loop stays free
 _FORM, _MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data"
 
 
 async def read_parameters(request: Request) -> dict[str, str]:
-    """A parameter without a value is kept, as the empty string. The body's override the query's."""
-    parameters = _read_query(request.scope["query_string"])
-    if not (body := await request.body()):
+    """A parameter without a value is kept, as the empty string. The body overrides the query."""
+    query, body = request.scope["query_string"], await request.body()
+    if len(query) + len(body) <= _QUICK_BYTES:
+        return _read(query, body, request.headers.get("content-type"))
+    return await asyncio.to_thread(_read, query, body, request.headers.get("content-type"))
+
+
+def _read(query: bytes, body: bytes, content_type: str | None) -> dict[str, str]:
+    parameters = _read_query(query)
+    if not body:
         return parameters
-    kind, options = parse_options_header(request.headers.get("content-type"))
+    kind, options = parse_options_header(content_type)
     if kind.lower() == _FORM.encode():
         return parameters | _read_query(body)
     if kind.lower() == _MULTIPART.encode():
@@ -31,7 +41,7 @@ async def read_parameters(request: Request) -> dict[str, str]:
 
 def _read_query(query: bytes) -> dict[str, str]:
     try:
-        # Latin-1 gives each byte a character, escaped or not, so the values' bytes can be had back.
+        # Latin-1 maps each byte to one character, so encoding a value again gives back its original bytes.
         pairs = parse_qsl(query.decode("latin-1"), True, encoding="latin-1", max_num_fields=_MOST_FIELDS)
     except ValueError:
         raise LoraparseError(f"There are over {_MOST_FIELDS} parameters. Write each & in the text as %26.") from None
@@ -39,7 +49,7 @@ def _read_query(query: bytes) -> dict[str, str]:
 
 
 def _read_multipart(body: bytes, boundary: bytes | None) -> dict[str, str]:
-    parts: list[tuple[str, bytes]] = []
+    parts: list[tuple[str, bytes, bool]] = []
     ended = []
 
     def take(part: Field | File) -> None:
@@ -48,7 +58,7 @@ def _read_multipart(body: bytes, boundary: bytes | None) -> dict[str, str]:
         if isinstance(part, File):
             part.file_object.seek(0)
         value = part.file_object.read() if isinstance(part, File) else part.value
-        parts.append(((part.field_name or b"").decode("latin-1"), value or b""))
+        parts.append(((part.field_name or b"").decode("latin-1"), value or b"", isinstance(part, File)))
 
     try:
         in_memory = {"MAX_MEMORY_FILE_SIZE": len(body)}
@@ -59,8 +69,10 @@ def _read_multipart(body: bytes, boundary: bytes | None) -> dict[str, str]:
         ended.clear()
     if not ended:
         raise LoraparseError(f"The body is not valid {_MULTIPART}, or is cut short.")
-    return {name: _text(name, value) for name, value in parts}
+    return {name: _text(name, value, is_file) for name, value, is_file in parts}
 
 
-def _text(name: str, value: bytes) -> str:
-    return decode(value, f"The parameter {name[:40]!r}")
+def _text(name: str, value: bytes, is_file: bool = False) -> str:
+    """A leading U+FEFF is part of a parameter, and offsets count it. In a file it only marks the encoding."""
+    text = decode(value, f"The parameter {name[:40]!r}")
+    return "\ufeff" + text if value.startswith(codecs.BOM_UTF8) and not is_file else text

@@ -1,4 +1,4 @@
-"""What every request passes through: the limits, the check of its Host, and the handling of faults."""
+"""The middleware that enforces the size and queue limits, checks the Host header, and turns errors into replies."""
 
 import asyncio
 import logging
@@ -18,8 +18,7 @@ from loraparse.server.replies import json_reply
 from loraparse.server.settings import Settings
 
 MAX_QUERY = 1 << 16
-_PARSING_PATHS = ("/process", "/parse", "/trees")
-_FREE_BYTES = 1 << 16  # of each body, so that large requests cannot crowd small ones out of the queue
+_FREE_BYTES = 1 << 16  # of each body are not counted, so that large requests cannot crowd out small ones
 _LARGEST_BODIES_HELD = 8
 _DRAIN_SECONDS = 5
 _POLICY = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'"
@@ -55,7 +54,7 @@ class Gate:
         body = _Body(Request(scope, receive))
         try:
             self._check_host(body.request)
-            if scope["path"] in _PARSING_PATHS:
+            if scope["method"] == "POST" or scope["path"] == "/process":
                 await self._admit(body, send_with_headers)
             else:
                 await self.app(scope, receive, send_with_headers)
@@ -65,7 +64,7 @@ class Gate:
             await _refuse(_reply_to(error, scope["path"]), body, send_with_headers)
 
     def _check_host(self, request: Request) -> None:
-        """Another site can point its own name at this machine, and its pages would then count as ours."""
+        """Refuse an unknown host name. By DNS rebinding, another site's pages could otherwise read the answers."""
         name = ""
         with suppress(ValueError):
             name = urlsplit(f"//{request.headers.get('host', 'localhost')}").hostname or ""
@@ -140,7 +139,7 @@ class _Body:
             return {"type": "http.request", "body": data}
 
         handler = asyncio.ensure_future(app(self.request.scope, replay, send))
-        gone = asyncio.ensure_future(self.request.receive())  # after the body, only the end of the exchange can come
+        gone = asyncio.ensure_future(self.request.receive())  # after the body, the next message is a disconnect
         gone.add_done_callback(lambda _: handler.cancel())
         try:
             await asyncio.wait([handler])

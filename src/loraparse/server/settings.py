@@ -1,4 +1,4 @@
-"""What the operator may choose."""
+"""The server's limits, and the origins and host names that it accepts."""
 
 import re
 from collections.abc import Sequence
@@ -16,7 +16,11 @@ class Settings:
     max_queue: int = 512
     """Requests that are waiting or being parsed."""
     body_seconds: float = 60
-    """How long a client may take to send its body."""
+    """How long a client may take to send its body, and how long it may pause while it reads the answer."""
+    header_seconds: float = 10
+    """How long a client may take to send a request's headers."""
+    stop_seconds: float = 5
+    """Once the server is stopping, how long a client may take to finish sending, or to read its answer."""
     origins: Sequence[str] = ()
     """Other sites whose pages may read the answers, such as `https://example.org`, or `*` for all."""
     hosts: Sequence[str] = ()

@@ -1,10 +1,10 @@
-"""UDPipe's REST protocol. Each language stands for one of its models."""
+"""UDPipe's REST protocol. Each language is offered as one UDPipe model."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fastapi import APIRouter, Request, Response
 
@@ -13,8 +13,8 @@ from loraparse.corpus.languages import select
 from loraparse.errors import ConlluError, LoraparseError
 from loraparse.pipeline import Pipeline
 from loraparse.server.forms import read_parameters
-from loraparse.server.replies import json_reply
-from loraparse.server.scheduler import Job, Scheduler
+from loraparse.server.replies import REFUSALS, json_reply
+from loraparse.server.scheduler import ParseTask, Scheduler
 from loraparse.server.udpipe_formats import INPUTS, OUTPUTS, TOKENIZER, choose
 from loraparse.stages.base import fills
 from loraparse.stages.words import lacks_words
@@ -36,12 +36,33 @@ _PARAMETERS = {
     "output": f"The format of `result`: {', '.join(OUTPUTS)}.",
 }
 
+# Swagger UI fills its form with these, and leaves out a parameter whose value is empty.
+_EXAMPLE = {
+    "data": "She doesn't like rain.",
+    "model": DETECTING,
+    "tokenizer": "ranges",
+    "input": TOKENIZER,
+    "tagger": "yes",
+    "parser": "yes",
+    "output": "conllu",
+}
+_PLAIN_TEXT = {"text/plain": {"schema": {"type": "string"}}}
+_RESPONSES: dict[int | str, dict[str, Any]] = {
+    200: {"description": "An object with `model`, `acknowledgements`, `result` and, if there are any, `warnings`."},
+    **{status: {"description": meaning, "content": _PLAIN_TEXT} for status, meaning in REFUSALS.items()},
+}
+
 
 def routes(scheduler: Scheduler) -> APIRouter:
     router, pipeline = APIRouter(tags=["UDPipe's protocol"]), scheduler.pipeline
-    fields = {name: {"type": "string", "description": text} for name, text in _PARAMETERS.items()}
+    fields = {
+        name: {"type": "string", "description": text, "example": _EXAMPLE[name]} for name, text in _PARAMETERS.items()
+    }
     form = {"schema": {"type": "object", "properties": fields, "required": ["data"]}}
-    forms = {"content": dict.fromkeys(("application/x-www-form-urlencoded", "multipart/form-data"), form)}
+    forms = {
+        "required": True,
+        "content": dict.fromkeys(("application/x-www-form-urlencoded", "multipart/form-data"), form),
+    }
 
     @router.post("/models", include_in_schema=False)
     @router.get("/models", summary="List the languages as UDPipe's models")
@@ -49,9 +70,11 @@ def routes(scheduler: Scheduler) -> APIRouter:
         return json_reply({"models": _models(pipeline), "default_model": DETECTING})
 
     @router.get("/process", include_in_schema=False)
-    @router.post("/process", summary="Analyse a text, by POST or GET", openapi_extra={"requestBody": forms})
+    @router.post(
+        "/process", summary="Analyse a text, by POST or GET", responses=_RESPONSES, openapi_extra={"requestBody": forms}
+    )
     async def process(request: Request) -> Response:
-        return await scheduler.run(_Processing(await read_parameters(request), pipeline).job())
+        return await scheduler.run(_Processing(await read_parameters(request), pipeline).task())
 
     @router.api_route("/weblicht/{_}", methods=["GET", "POST"], include_in_schema=False)
     async def weblicht() -> Response:
@@ -71,7 +94,7 @@ def _models(pipeline: Pipeline) -> dict[str, list[str]]:
 
 
 def _languages(model: str, known: Sequence[str]) -> list[str] | None:
-    """The languages that a model's name means. In one of UDPipe's, such as `czech-pdt-ud-2.15`, the start counts."""
+    """The languages that a model's name means. Of a UDPipe name such as `czech-pdt-ud-2.15`, the first word counts."""
     model = model[:_LONGEST_NAME].strip()
     if model.lower() in ("", DETECTING):
         return None
@@ -86,7 +109,7 @@ class _Given(NamedTuple):
 
 
 class _Processing:
-    """One call of `/process`. The pipeline fills more columns than a client may ask for, so those are put back."""
+    """One call of `/process`. Columns that the client did not ask for are restored after the pipeline has run."""
 
     def __init__(self, parameters: Mapping[str, str], pipeline: Pipeline) -> None:
         if "data" not in parameters:
@@ -101,10 +124,10 @@ class _Processing:
         self.replaced = [c for c in _COLUMNS["tagger"] if "tagger" in self.steps and fills(pipeline.ud, c.upper())]
         self.given: dict[int, _Given] = {}
 
-    def job(self) -> Job[Response]:
+    def task(self) -> ParseTask[Response]:
         until = "UD" if self.steps else "WX" if self.input.name == TOKENIZER else None
         options = {"language": self.languages, "until": until} if until else None
-        return Job(characters=len(self.data), read=self._read, options=options, write=self._write)
+        return ParseTask(characters=len(self.data), read=self._read, options=options, write=self._write)
 
     def _read(self) -> list[Document]:
         try:
