@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from loraparse.analysis.guidelines.rules import TAGS, Tree, external_tag
-from loraparse.analysis.guidelines.scores import LogProbabilities, TreeScores, revised
+from loraparse.analysis.guidelines.scores import USUAL_TAGS, LogProbabilities, TreeScores, revised
 from loraparse.analysis.items import Arc
-from loraparse.corpus.annotation import RELATIONS, UPOS, split_features
+from loraparse.corpus.annotation import RELATIONS, UPOS
 
 _HEADS_TRIED = 4
-_TAG_WEIGHT = 0.5
+_TAG_WEIGHT = 0.7
 """The weight of a tag's log-probability beside those of the head and relation. It was chosen on dev files."""
 _UNLISTED = 3.0
 """The most log-probability that an auxiliary loses for not being listed. A surer one is kept, since then its lemma is
@@ -34,11 +34,25 @@ class Change(NamedTuple):
 
 def repair(tree: Tree, suspects: Sequence[int], scores: TreeScores) -> None:
     """Make the cheapest change to one of the suspects that leaves that word in no fault."""
+    if _lacks_external_tag(tree, suspects[0]):
+        tree.set_feature(suspects[0], "ExtPos", USUAL_TAGS[tree.relations[suspects[0]]])
+        return
     best = min((change for word in suspects for change in changes(tree, word, scores)), key=lambda change: change.loss)
     if best.loss > _UNLISTED and not tree.is_listed(best.word):
         tree.exempt.add(best.word)
     else:
         apply(tree, best, scores)
+
+
+def _lacks_external_tag(tree: Tree, word: int) -> bool:
+    """Whether the word starts a fixed expression, such as "in fact", and needs only `ExtPos` to suit its relation."""
+    arc, relation = tree.arcs[word], tree.relations[word]
+    return (
+        relation in ("advmod", "case", "cc", "det", "mark")
+        and (external_tag(arc) or arc.upos) not in TAGS[relation]
+        and any(tree.relations[child] == "fixed" for child in tree.children[word])
+        and tree.has_features
+    )
 
 
 def apply(tree: Tree, change: Change, scores: TreeScores) -> None:
@@ -98,13 +112,10 @@ def _is_faultless(tree: Tree, word: int, arc: Arc) -> bool:
 
 def mark_divided_words(tree: Tree) -> None:
     """Of a word that a stray space divides, only the first part has a lemma and features, among them `Typo=Yes`."""
-    has_features = any(arc.feats for arc in tree.arcs)
     for word, arc in enumerate(tree.arcs):
         if tree.relations[word] != "goeswith":
             continue
         if arc.lemma or arc.feats:
             tree.replace(word, arc._replace(lemma=None, feats=None))
-        first = tree.arcs[arc.head]
-        if has_features and "Typo=" not in (first.feats or ""):
-            features = sorted([*split_features(first.feats), "Typo=Yes"], key=str.lower)
-            tree.replace(arc.head, first._replace(feats="|".join(features)))
+        if tree.has_features and "Typo=Yes" not in (tree.arcs[arc.head].feats or ""):
+            tree.set_feature(arc.head, "Typo", "Yes")

@@ -4,11 +4,11 @@ The sources are https://universaldependencies.org/u/overview/syntax.html and eac
 """
 
 from collections.abc import Container, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from loraparse.analysis.items import Arc
-from loraparse.corpus.annotation import RELATIONS, UPOS, universal
+from loraparse.corpus.annotation import RELATIONS, UPOS, split_features, universal
 
 
 class Auxiliaries(NamedTuple):
@@ -56,6 +56,10 @@ _NOMINAL_TAGS = {"NOUN", "PRON", "PROPN"}
 _NOMINAL_RELATIONS = {"dislocated", "expl", "iobj", "nmod", "nsubj", "obj", "obl", "vocative"}
 _ROOT = Arc("", 0, "")
 
+# These languages' treebanks break a rule by convention, in 0.5% to 2% of their words. Their own convention is followed.
+_OBL_UNDER_NOMINALS = {"Faroese", "Icelandic", "Serbian"}
+NESTED_PUNCTUATION = {"Faroese", "Icelandic"}
+
 
 @lru_cache(maxsize=1 << 10)
 def _sole_role(label: str) -> str | None:
@@ -68,13 +72,19 @@ def _sole_role(label: str) -> str | None:
 
 def external_tag(arc: Arc) -> str | None:
     """The tag of the whole expression that the word starts, such as ADV for "of course", if its features give one."""
-    return arc.feats.partition("ExtPos=")[2].partition("|")[0] if arc.feats and "ExtPos=" in arc.feats else None
+    if not arc.feats or "ExtPos=" not in arc.feats:
+        return None
+    tag = arc.feats.partition("ExtPos=")[2].partition("|")[0]
+    return tag if tag in TAGS["dep"] else None
 
 
 class Tree:
     """A sentence's arcs while they are checked and changed. Lists are indexed by word id, and 0 is the root."""
 
-    def __init__(self, arcs: Sequence[Arc], forms: Sequence[str], auxiliaries: Auxiliaries | None) -> None:
+    def __init__(
+        self, arcs: Sequence[Arc], forms: Sequence[str], auxiliaries: Auxiliaries | None, language: str | None
+    ) -> None:
+        self.language = language
         self.arcs = [_ROOT, *arcs]
         self.forms = ["", *forms]
         self.relations = [arc.relation.partition(":")[0] for arc in self.arcs]
@@ -91,6 +101,15 @@ class Tree:
             self.children[old_head].remove(word)
             self.children[arc.head].append(word)
         self.arcs[word], self.relations[word], self.changed = arc, universal(arc.relation), True
+
+    def set_feature(self, word: int, name: str, value: str) -> None:
+        arc = self.arcs[word]
+        others = [feature for feature in split_features(arc.feats) if not feature.startswith(f"{name}=")]
+        self.replace(word, arc._replace(feats="|".join(sorted([*others, f"{name}={value}"], key=str.lower))))
+
+    @cached_property
+    def has_features(self) -> bool:
+        return any(arc.feats for arc in self.arcs)
 
     def dominates(self, word: int, other: int) -> bool:
         while other and other != word:
@@ -118,7 +137,9 @@ class Tree:
             return (word,)
         if self.relations[head] in _CHILDREN and not self._may_modify_function_word(word):
             return word, head
-        if relation == "obl" and self._heads_nominal(head):
+        if relation == "obl" and self._heads_nominal(head) and self.language not in _OBL_UNDER_NOMINALS:
+            return word, head
+        if relation == "fixed" and (external_tag(self.arcs[head]) or self.arcs[head].upos) == "PROPN":  # names are flat
             return word, head
         if role := _sole_role(arc.relation):
             for sibling in self.children[head]:
@@ -145,8 +166,10 @@ class Tree:
         head_relation = self.relations[arc.head]
         if relation in _CHILDREN[head_relation]:
             return True
+        if head_relation == "punct":
+            return relation == "punct" and self.language in NESTED_PUNCTUATION
         if relation == "advmod" and arc.upos in ("ADV", "PART") and "Polarity=Neg" in (arc.feats or ""):
-            return head_relation not in ("goeswith", "punct", "fixed")
+            return head_relation not in ("goeswith", "fixed")
         possessive = head_relation == "det" and "Poss=Yes" in (self.arcs[arc.head].feats or "")
         return possessive and relation in _POSSESSOR_CHILDREN
 

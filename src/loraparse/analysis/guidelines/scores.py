@@ -25,7 +25,7 @@ class TreeScores(Protocol):
         """One for each of `corpus.annotation.RELATIONS`, given this head."""
 
 
-_USUAL_TAGS = {
+USUAL_TAGS = {
     "advmod": "ADV", "aux": "AUX", "case": "ADP", "cc": "CCONJ", "cop": "AUX", "det": "DET", "expl": "PRON",
     "mark": "SCONJ", "nummod": "NUM", "punct": "PUNCT",
 }  # fmt: skip
@@ -49,7 +49,7 @@ class GuessedScores:
     def upos(self, word: int) -> LogProbabilities:
         arc = self._arcs[word]
         other = {"AUX": "VERB", "PUNCT": "SYM"}.get(arc.upos, "X")
-        return _distribution(UPOS, {other: 0.01, _USUAL_TAGS.get(universal(arc.relation), other): 0.1, arc.upos: 0.9})
+        return _distribution(UPOS, {other: 0.01, USUAL_TAGS.get(universal(arc.relation), other): 0.1, arc.upos: 0.9})
 
     def heads(self, word: int) -> LogProbabilities:
         """The given head is the likeliest, then its ancestors from the lowest, then the words nearest to this one."""
