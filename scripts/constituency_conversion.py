@@ -7,6 +7,7 @@ the first, and the Sequoia sentences in UD's train file. `--development` leaves 
 """
 
 import argparse
+from functools import cache
 from pathlib import Path
 
 from loraparse.constituency.conversion import Converter
@@ -21,10 +22,15 @@ def forms(sentence):
     return tuple(word.text for word in sentence.words)
 
 
-def pair_up(rules, paths, gold):
-    """The gold sentences whose words are those of a tree, each with that tree's conversion."""
+@cache
+def convert(rules, *paths):
     converter = Converter(GRAMMARS.load(rules))
-    converted = {forms(found): found for path in paths for found in map(converter.convert, read_trees(path))}
+    return [converter.convert(tree) for path in paths for tree in read_trees(path)]
+
+
+def pair_up(rules, paths, gold):
+    """Pair each gold sentence with the converted tree that has the same words. Also returns the number of gold ones."""
+    converted = {forms(found): found for found in convert(rules, *paths)}
     return [(sentence, converted[forms(sentence)]) for sentence in gold if forms(sentence) in converted], len(gold)
 
 

@@ -1,4 +1,4 @@
-"""Plant one error of a known class in each of many real trees, and count how often it is put in that class.
+"""Plant one error of a known class in each of many real trees, and count how often it is classified correctly.
 
 python scripts/constituency_planted_errors.py $LORAPARSE_CORPORA [--most 200]
 """
@@ -41,17 +41,17 @@ def wide(node):
 
 
 def edits(kind, language, above, node):
-    """The ways to plant an error of the class at `node`, a child of `above`: each is a list of new children for it."""
+    """Yield the ways to plant an error of class `kind` at `node`, each as a new child list for its parent `above`."""
     siblings, index = above.children, above.children.index(node)
     before, children, after = siblings[:index], node.children, siblings[index + 1 :]
     plain = not coordinates(above) and not coordinates(node)
     if kind in MOVED[language] and plain:
         labels = MOVED[language][kind].split()
-        if wide(node) and children[-1].label in labels:  # too high
+        if wide(node) and children[-1].label in labels:  # attached too high
             yield [*before, Node(node.label, children[:-1]), children[-1], *after]
         if wide(node) and children[0].label in labels:
             yield [*before, children[0], Node(node.label, children[1:]), *after]
-        if children and after and after[0].label in labels and len(siblings) > 2:  # too low
+        if children and after and after[0].label in labels and len(siblings) > 2:  # attached too low
             yield [*before, Node(node.label, [*children, after[0]]), *after[1:]]
     elif kind == "CO":
         for cut in (i for i, child in enumerate(children) if i and child.label in ("CC", "COORD")):
@@ -66,7 +66,7 @@ def edits(kind, language, above, node):
         if children[1].word and children[2].word:
             yield [*before, Node("NP", [children[0], Node("NP", children[1:3]), *children[3:]]), *after]
     elif kind == "UD" and node.label == "PP" and plain and wide(node) and wide(above) and children[0].word:
-        yield [*before, *children, *after]  # a phrase that is simply not found
+        yield [*before, *children, *after]  # a missing bracket of no other class
 
 
 def planted(kind, language, trees, rng):
@@ -81,7 +81,7 @@ def planted(kind, language, trees, rng):
 
 
 def measure(corpora, language, most):
-    """For each class, what the planted errors were found to be."""
+    """For each class, count the classes that the analysis gave to the errors planted for it."""
     paths = sorted((corpora / "constituency").glob(CORPORA[language]))
     wholes = (make_pair([tree], [tree], USUAL).gold for path in paths for tree in prepare(read_trees(path)))
     trees = [whole.children[0] for whole in wholes if len(whole.children) == 1]
@@ -98,7 +98,7 @@ def measure(corpora, language, most):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpora", type=Path)
-    parser.add_argument("--most", type=int, default=200, help="errors of each class")
+    parser.add_argument("--most", type=int, default=200, help="how many errors to plant for each class")
     arguments = parser.parse_args()
     for language in CORPORA:
         for kind, found in measure(arguments.corpora, language, arguments.most).items():

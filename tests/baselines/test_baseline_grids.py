@@ -63,7 +63,7 @@ def test_conditions_train_on_their_own_data(grid, make_toy, tmp_path):
     source, target = make_toy("UD_Ido-Source", seed=1), make_toy("UD_Esperanto-Target", train=9, test=9)
     conditions = {
         "zero-shot": {"train": [str(source)], "tags": "gold", "delexicalized": True},
-        "few-shot": {"train": [str(source), {"repeat": 2}]},
+        "few-shot": {"train": [str(source), {"weight": 2}]},
         "own": {"dev": []},
     }
     experiment = {"treebanks": [str(target)], "conditions": conditions, "sizes": [0, 4]}
@@ -81,7 +81,7 @@ def test_conditions_train_on_their_own_data(grid, make_toy, tmp_path):
     assert "content of" in grid(experiment, status=1).err
 
 
-def test_a_cell_in_other_hands_is_left_to_them(small, toy, tmp_path):
+def test_a_cell_that_another_process_has_claimed_is_skipped(small, toy, tmp_path):
     recipe = small.changed({"training": {"max_steps": 1}, "experiment": {"treebanks": [str(toy)], "seeds": [1, 2]}})
     experiment = BaselineExperiment(recipe, tmp_path)
     with list_cells(recipe)[0].slot(tmp_path, None).claim():

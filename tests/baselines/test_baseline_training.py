@@ -14,7 +14,7 @@ from loraparse.analysis.items import Words
 from loraparse.baselines import load_parser
 from loraparse.baselines.data import read_corpus
 from loraparse.baselines.fitting import fit_labeler
-from loraparse.baselines.networks.bilstm import BothWays
+from loraparse.baselines.networks.bilstm import BiLstmLayer
 from loraparse.baselines.networks.body import Input
 from loraparse.baselines.networks.encoder import Encoder
 from loraparse.baselines.recipe import EncoderSettings
@@ -117,8 +117,8 @@ def test_neighbours_in_a_batch_change_nothing(request, fixture):
         np.testing.assert_allclose(alone[part], beside[part], atol=1e-5)
 
 
-def test_both_ways_is_a_packed_bidirectional_lstm():
-    ours, reference = BothWays(3, 4), torch.nn.LSTM(3, 4, batch_first=True, bidirectional=True)
+def test_the_bilstm_layer_equals_a_packed_bidirectional_lstm():
+    ours, reference = BiLstmLayer(3, 4), torch.nn.LSTM(3, 4, batch_first=True, bidirectional=True)
     reverse = {f"{name}_reverse": weight for name, weight in ours.backward.state_dict().items()}
     reference.load_state_dict(ours.onward.state_dict() | reverse)
     x, lengths = torch.randn(3, 5, 3), torch.tensor([5, 3, 1])
@@ -170,9 +170,9 @@ def test_the_seed_decides_the_weights(small, toy, tmp_path):
     [
         ({"train": 50, "dev": 20}, {}, (50, 20)),
         ({"train": 50, "test": 20}, {}, (45, 5)),
-        ({"dev": 20}, {"train": [{"split": "dev"}]}, (18, 2)),
+        ({"dev": 20}, {"train": [{"train_on": "dev"}]}, (18, 2)),
         ({"train": 50}, {"dev": []}, (50, 0)),
-        ({"train": 50, "dev": 20}, {"train": [{"sentences": 4, "repeat": 3}], "dev": [{"sentences": 7}]}, (12, 7)),
+        ({"train": 50, "dev": 20}, {"train": [{"sentences": 4, "weight": 3}], "dev": [{"sentences": 7}]}, (12, 7)),
     ],
 )
 def test_what_is_trained_and_stopped_on(small, make_toy, splits, changes, sizes):

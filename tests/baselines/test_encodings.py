@@ -1,8 +1,6 @@
 import json
-import os
 import re
 from itertools import combinations, product
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -49,7 +47,7 @@ def without_plane(name, heads):
 
 
 def round_trip(name, heads):
-    """Without the repair, which could hide a lost arc."""
+    """Encode and decode a tree without the repair, which could hide a lost arc."""
     tags = TAGS[: len(heads)]
     return ENCODINGS[name].decode(ENCODINGS[name].encode(heads, tags), tags)
 
@@ -161,9 +159,8 @@ def test_coverage_counts_labels_arcs_and_trees(command, tmp_path):
     assert "83.333" in command("baseline", "coverage", tmp_path / "two.conllu").out
 
 
-@pytest.mark.skipif("LORAPARSE_CORPORA" not in os.environ, reason="needs real treebanks")
-def test_nearly_all_real_arcs_get_a_plane():
-    treebank = Treebank.at(Path(os.environ["LORAPARSE_CORPORA"], "ud", "UD_Hungarian-Szeged"))  # a quarter cross
+def test_nearly_all_real_arcs_get_a_plane(corpora):
+    treebank = Treebank.at(corpora / "ud" / "UD_Hungarian-Szeged")  # a quarter of its trees have crossing arcs
     trees = [example.heads for example in read_trees(treebank, "dev")]
     for name in ("2planar", "7bit"):
         assert sum(without_plane(name, heads) for heads in trees) < 0.002 * sum(map(len, trees))

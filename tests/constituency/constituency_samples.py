@@ -1,21 +1,13 @@
 """What the constituency tests share. The trees in these tests are model-labelled."""
 
-import os
 from pathlib import Path
 
-import pytest
 from hypothesis import strategies as st
 
 from loraparse.constituency.reading import parse_brackets
 from loraparse.constituency.tree import Node
 
 SCRIPTS = Path(__file__).parents[2] / "scripts"
-
-
-def corpora():
-    if not os.environ.get("LORAPARSE_CORPORA"):
-        pytest.skip("LORAPARSE_CORPORA is not set")
-    return Path(os.environ["LORAPARSE_CORPORA"]).expanduser()
 
 
 def tree(text):
@@ -25,7 +17,7 @@ def tree(text):
 
 @st.composite
 def trees_over(draw, leaves, labels):
-    """A random tree over (tag, word) pairs, made by bracketing runs of what is there so far."""
+    """A random tree over (tag, word) pairs, made by repeatedly bracketing a run of adjacent nodes."""
     nodes = [Node(tag, word=word) for tag, word in leaves]
     for _ in range(draw(st.integers(0, 2 * len(nodes)))):
         start = draw(st.integers(0, len(nodes) - 1))

@@ -2,7 +2,7 @@ import runpy
 from xml.etree import ElementTree
 
 import pytest
-from constituency_samples import SCRIPTS, corpora, tree, trees_over
+from constituency_samples import SCRIPTS, tree, trees_over
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from udtools import Validator
@@ -10,7 +10,6 @@ from udtools import Validator
 from loraparse.constituency.conversion import Converter
 from loraparse.constituency.formats import FORMATS
 from loraparse.constituency.grammar import GRAMMARS, Grammar, recognize
-from loraparse.constituency.reading import read_trees
 from loraparse.corpus.annotation import check_labels, check_tree
 from loraparse.errors import LoraparseError
 from loraparse.scoring.metrics import Comparison, figures
@@ -119,17 +118,21 @@ def test_deep_and_wide_trees(text):
     assert len(sentence.words) == 3000
 
 
-def test_all_of_sequoia_converts_to_trees():
-    converter = Converter(BUNDLED["french"])
-    trees = read_trees(corpora() / "constituency/sequoia/sequoia-corpus+fct.mrg_strict")
-    assert len(trees) == 3099
-    for sentence in map(converter.convert, trees):
+@pytest.fixture(scope="module")
+def script():
+    """The functions of the scoring script. It caches its conversions, so the tests below convert Sequoia once."""
+    return runpy.run_path(str(SCRIPTS / "constituency_conversion.py"))
+
+
+def test_all_of_sequoia_converts_to_trees(script, corpora):
+    sentences = script["convert"]("french", corpora / "constituency/sequoia/sequoia-corpus+fct.mrg_strict")
+    assert len(sentences) == 3099
+    for sentence in sentences:
         check_tree(sentence, "")
         check_labels(sentence, "")
 
 
-def test_agreement_with_gold_dependencies():
-    parts = runpy.run_path(str(SCRIPTS / "constituency_conversion.py"))["parts"](corpora(), development=True)
-    for name, pairs, _ in parts:
+def test_agreement_with_gold_dependencies(script, corpora):
+    for name, pairs, _ in script["parts"](corpora, development=True):
         gold, system = map(list, zip(*pairs, strict=True))
         assert figures(Comparison(gold, system).counts())["UAS"] > 85, name

@@ -3,7 +3,7 @@ import runpy
 from collections import Counter
 
 import pytest
-from constituency_samples import SCRIPTS, corpora, tree, tree_pairs
+from constituency_samples import SCRIPTS, tree, tree_pairs
 from hypothesis import given, settings
 
 from loraparse.constituency.analysis import CLASSES, MAX_WRONG_BRACKETS, find_mistakes
@@ -87,7 +87,7 @@ def test_a_deep_tree_is_repaired_and_a_hopeless_one_left_out():
 
 
 @pytest.mark.parametrize("language", list(LABELS))
-def test_errors_planted_in_real_trees(language):
-    found = runpy.run_path(str(SCRIPTS / "constituency_planted_errors.py"))["measure"](corpora(), language, 10)
+def test_errors_planted_in_real_trees(language, corpora):
+    found = runpy.run_path(str(SCRIPTS / "constituency_planted_errors.py"))["measure"](corpora, language, 10)
     for kind in CLASSES:
         assert found[kind][kind] >= 0.9 * found[kind].total(), (kind, found[kind])

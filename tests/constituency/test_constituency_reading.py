@@ -100,7 +100,7 @@ def test_3lb_converts_to_the_papers_labels(tmp_path):
         ("niña<", "ni&ntilde;a<", "the entity 'ntilde'"),
         ('offset="7"', 'offset="x"', "line 7: the anchor 'ac1' needs a number"),
         ('id="ac0"', 'id="other"', "'ac0' is not one of"),
-        (">top<", ">an1<", "circle"),
+        (">top<", ">an1<", "cycle"),
         (">an3<", ">an2<", 'one "wrd"'),
         ("</FILE>", "", "no element found"),
         ("UTF-8", "UTF-9", "encoding"),

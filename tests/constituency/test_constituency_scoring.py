@@ -3,7 +3,7 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
-from constituency_samples import corpora, tree, tree_pairs
+from constituency_samples import tree, tree_pairs
 from hypothesis import given, settings
 
 from loraparse.constituency.evalb import brackets, score_sentence, summarize
@@ -24,8 +24,8 @@ def statuses(folder, gold, system, parameters=USUAL):
     return [pair.status for pair in read_pairs(folder / "gold", folder / "system", parameters)]
 
 
-def test_evalbs_sample_gives_evalbs_result():
-    folder = corpora() / "constituency/evalb"
+def test_evalbs_sample_gives_evalbs_result(corpora):
+    folder = corpora / "constituency/evalb"
     parameters = read_parameters(folder / "sample.prm")
     scores = [
         score_sentence(p, parameters) for p in read_pairs(folder / "sample.gld", folder / "sample.tst", parameters)

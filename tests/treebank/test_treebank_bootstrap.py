@@ -106,7 +106,7 @@ def test_the_least_confident_come_first(tmp_path, models):
 
 
 def test_every_fault_is_listed_and_nothing_is_trained(project, models):
-    with pytest.raises(LoraparseError, match="as the parser wrote it"):
+    with pytest.raises(LoraparseError, match="unchanged from the draft"):
         project.advance(models.load, models.train)
     correct(project.file(1), "\t1\tdep", "\t3\tdep")
     correct(project.file(1), "cinco\t_\tX", "sinco\t_\tNUMBER")
@@ -120,7 +120,7 @@ def test_a_persons_files_are_never_overwritten(project, models):
     with pytest.raises(LoraparseError, match="exists"):
         Project.start(project.folder, project.settings, [Document(TEXT)], models.load)
     project.file(2).write_text("mine")
-    with pytest.raises(LoraparseError, match="in the way"):
+    with pytest.raises(LoraparseError, match="already exists"):
         project.advance(models.load, models.train)
     assert (project.file(1).read_bytes(), project.file(2).read_text()) == (saved, "mine")
 

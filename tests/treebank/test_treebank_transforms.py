@@ -3,7 +3,7 @@ import gzip
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from treebank_samples import ENHANCED, PORTUGUESE, as_text, corpora, errors_in, run, sentences
+from treebank_samples import ENHANCED, PORTUGUESE, as_text, errors_in, run, sentences
 
 from loraparse.corpus.conllu import read_conllu
 from loraparse.corpus.treebank import Treebank
@@ -120,8 +120,8 @@ def test_valid_files_stay_valid(tmp_path):
             assert errors_in(tmp_path / "a", found) == []
 
 
-def test_the_validators_own_valid_files_stay_valid(tmp_path):
-    texts = [as_text(read_conllu(path).sentences) for path in (corpora() / "conllu-cases/valid").glob("*.conllu")]
+def test_the_validators_own_valid_files_stay_valid(tmp_path, corpora):
+    texts = [as_text(read_conllu(path).sentences) for path in (corpora / "conllu-cases/valid").glob("*.conllu")]
     texts = [text for text in texts if text and not errors_in(tmp_path / "a", sentences(text))]
     assert errors_in(tmp_path / "a", combine([sentences(text) for text in texts])) == []
     assert texts

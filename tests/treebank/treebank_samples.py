@@ -1,8 +1,5 @@
 """What the treebank tests share. The sentences here are model-labelled."""
 
-import os
-from pathlib import Path
-
 import pytest
 from udtools import Validator
 
@@ -74,12 +71,6 @@ def errors_in(path, found=None):
     if found is not None:
         path.write_text(as_text(found), encoding="utf-8")
     return [each.testid for each in _VALIDATOR.validate_files([str(path)]).error_tracker if each.is_error()]
-
-
-def corpora():
-    if not os.environ.get("LORAPARSE_CORPORA"):
-        pytest.skip("LORAPARSE_CORPORA is not set")
-    return Path(os.environ["LORAPARSE_CORPORA"]).expanduser()
 
 
 def run(capsys, *arguments):

@@ -1,4 +1,4 @@
-"""Dependency parsing as sequence labeling, to compare the language model with."""
+"""Baseline parsers, which treat dependency parsing as sequence labeling, for comparison with the language model."""
 
 from os import PathLike
 from pathlib import Path
@@ -11,7 +11,7 @@ __all__ = ["load_parser"]
 
 
 def load_parser(folder: str | PathLike[str], *, device: str = "auto", dtype: str = "auto") -> "Parser":
-    """A trained baseline, as a pipeline's UD stage: `pipeline.ud = load_parser(folder)`."""
+    """Load a trained baseline as a pipeline's UD stage: `pipeline.ud = load_parser(folder)`."""
     from loraparse.baselines.parser import Parser
 
     return Parser.load(Path(folder).expanduser(), device=device, dtype=dtype)

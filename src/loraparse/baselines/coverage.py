@@ -14,10 +14,11 @@ _SPLITS: tuple[Split, ...] = ("train", "dev", "test")
 
 class Coverage(NamedTuple):
     labels: int
-    """Distinct labels, with their parts taken together and without the relation."""
+    """The number of distinct labels. A label of several parts counts once, and the relation is not part of it."""
     arcs: float
+    """The percentage of arcs that are unchanged after encoding, decoding and repair."""
     trees: float
-    """The percentages that come back unchanged from encoding, decoding and repair."""
+    """The percentage of trees whose arcs are all unchanged."""
 
 
 def coverage(encoding: Encoding, examples: Sequence[GoldTree]) -> Coverage:
@@ -33,7 +34,7 @@ def coverage(encoding: Encoding, examples: Sequence[GoldTree]) -> Coverage:
 
 
 def read_trees(treebank: Treebank, split: Split | None = None) -> list[GoldTree]:
-    """The trees of one split, or of all that the treebank has."""
+    """Read the gold trees of one split or, by default, of every split that the treebank has."""
     present = [name for name in _SPLITS if treebank.files(name)] if treebank.path.is_dir() else _SPLITS[:1]
     if not present:
         raise LoraparseError(f"{treebank.path} has no train, dev or test file. Give a UD folder or a CoNLL-U file.")

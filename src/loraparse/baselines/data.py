@@ -1,4 +1,4 @@
-"""The sentences that a recipe trains and stops on."""
+"""A baseline's training data, and its dev data for early stopping."""
 
 import logging
 from dataclasses import dataclass, field, replace
@@ -36,7 +36,7 @@ class Corpus:
 
 
 def find_sources(recipe: BaselineRecipe, data: Path | None) -> tuple[list[Source], list[Source]]:
-    """What the recipe trains on, and what it names to stop early on."""
+    """Find the treebanks in the recipe's `train` list, and those in its `dev` list."""
     entries = [entry for entry in recipe.train if entry.sentences != 0 and entry.weight_for("UD")]
     checks = [entry.model_copy(update={"train_on": "dev"}) for entry in recipe.dev or []]
     train, dev = (
@@ -46,7 +46,7 @@ def find_sources(recipe: BaselineRecipe, data: Path | None) -> tuple[list[Source
 
 
 def read_corpus(recipe: BaselineRecipe, data: Path | None = None) -> Corpus:
-    """Read and check the recipe's data. Where it has no dev data at all, each treebank's last tenth serves."""
+    """Read and check the recipe's data. If it has no dev data, the last tenth of each treebank is held out as dev."""
     sources, named_dev = find_sources(recipe, data)
     if recipe.dev is None and not any(source.has_dev for source in sources):
         sources = [replace(source, keeps_back_train=True) for source in sources]
@@ -58,12 +58,12 @@ def read_corpus(recipe: BaselineRecipe, data: Path | None = None) -> Corpus:
         corpus.languages |= {language_of(sentence) for sentence in sentences}
         corpus.sources.append(source.describe(sentences, len(sentences) - len(trees)))
     if not corpus.train:
-        raise LoraparseError("There are no sentences to train on. Ask for more than 0.")
+        raise LoraparseError("There are no sentences to train on. Set `sentences` above 0 for at least one treebank.")
     if recipe.dev is None:
         checked = [sentence for source in sources for sentence in source.read("dev")]
     else:
         checked = [sentence for source in named_dev for sentence in source.sample(source.read_split("dev"))]
     if not checked and recipe.dev is None:
-        logger.warning("There is too little data to keep some back, so training will not stop early.")
+        logger.warning("There is too little data to hold out a dev set, so training will not stop early.")
     corpus.dev = checked[:: max(1, round(len(checked) / recipe.training.dev_sentences))]
     return corpus

@@ -1,4 +1,4 @@
-"""How a baseline's network is batched and scheduled in training."""
+"""The batches, loss and learning-rate schedule that train a baseline's network."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -23,9 +23,12 @@ def fit_labeler(
     schedule: Schedule,
     check: Callable[[], dict[str, float]] | None,
 ) -> dict[str, float]:
-    """Train on the sentences, whose labels `targets` holds for each output. Returns the best figures of `check`."""
+    """Train the network, and return the best dev scores that `check` gave.
+
+    `targets` maps each classifier's name to the gold labels of each sentence in `inputs`.
+    """
     numbers = {part: {label: n for n, label in enumerate(labels)} for part, labels in network.tables.labels.items()}
-    # Batching by words would leave an encoder's batches over a third padding.
+    # Batch by subword tokens: with batches of equal word counts, over a third of an encoder's input would be padding.
     lengths = [sum(network.body.costs(sentence.forms)) for sentence in inputs]
     budget = schedule.batch_words * sum(lengths) // sum(len(sentence.forms) for sentence in inputs)
     steps = schedule.epochs * len(list(by_length(lengths, budget)))
@@ -51,7 +54,7 @@ def fit_labeler(
 
 
 def _batches(lengths: Sequence[int], budget: int, random: Random) -> Iterator[list[int]]:
-    """Epoch after epoch. Sentences of about the same length go together, differently each time."""
+    """Yield batches of sentence indexes without end. Each epoch groups sentences of similar length in a new way."""
     while True:
         order = random.sample(range(len(lengths)), len(lengths))
         batches = [[order[i] for i in batch] for batch in by_length([lengths[i] for i in order], budget)]

@@ -1,4 +1,4 @@
-"""A baseline's recipe: its network, encoding, data and training, and the grid of them that an experiment runs."""
+"""A baseline's recipe: its network, encoding, data and training settings, and the grid that an experiment runs."""
 
 from collections.abc import Sequence
 from os import PathLike
@@ -22,23 +22,23 @@ def _check_encoding(name: str) -> str:
 
 def _check_metric(name: str) -> str:
     if name not in TREE_METRICS:
-        raise ValueError(f"{name!r} is no metric of a baseline. Use {', '.join(TREE_METRICS)}")
+        raise ValueError(f"{name!r} is not a metric that a baseline is scored on. Use {', '.join(TREE_METRICS)}")
     return name
 
 
 EncodingName = Annotated[str, AfterValidator(_check_encoding)]
 Tags = Literal["gold", "predicted", "none"]
-"""The parser's input besides the words: the file's own UPOS, that of a tagger trained on the same data, or none."""
+"""Which UPOS tags the parser reads: the input file's, those of a tagger trained on the same data, or none."""
 
 
 class BiLstmSettings(Schema):
     word_size: int = Field(default=100, ge=1)
     character_size: int = Field(default=32, ge=1)
     spelling_size: int = Field(default=64, ge=1)
-    """The character LSTM's state, in each direction."""
+    """The character LSTM's hidden size, in each direction."""
     tag_size: int = Field(default=32, ge=1)
     hidden_size: int = Field(default=192, ge=1)
-    """In each direction."""
+    """The word-level BiLSTM's hidden size, in each direction."""
     layers: int = Field(default=2, ge=1)
     dropout: float = Field(default=0.33, ge=0, lt=1)
     word_dropout: float = Field(default=1.0, ge=0)
@@ -50,34 +50,37 @@ class EncoderSettings(Schema):
     """A Hugging Face repository or a folder."""
     revision: str | None = None
     layers: int | None = Field(default=None, ge=1)
-    """Use only this many of its lowest layers."""
+    """Use only this many of the encoder's layers, counting from the lowest."""
     rank: int = Field(default=16, ge=0)
-    """Of LoRA on all linear layers, with alpha twice as large. 0 trains the encoder in full."""
+    """The LoRA rank, on all linear layers, with alpha twice the rank. 0 fine-tunes the whole encoder."""
     dropout: float = Field(default=0.1, ge=0, lt=1)
-    """Before the outputs. The encoder's own is turned off, since it rules out the fast attention kernels on a CPU."""
+    """Dropout before the classifiers. The encoder's own dropout is off: it disables fast attention kernels on a CPU."""
 
 
 class Schedule(Schema):
     epochs: int = Field(default=80, ge=1)
     max_steps: int | None = Field(default=None, ge=1)
-    """Ends the schedule sooner than `epochs` would."""
+    """End the learning-rate schedule after this many steps, if `epochs` would take more."""
     batch_words: int = Field(default=256, ge=1)
     learning_rate: float = Field(default=6e-3, gt=0)
-    """Reached after the warm-up, and falling linearly to zero."""
+    """The peak learning rate. It is reached after the warm-up, and then decays linearly to zero."""
     warmup: float = Field(default=0.03, ge=0, lt=1)
     weight_decay: float = Field(default=0.05, ge=0)
     dev_every: int = Field(default=200, ge=1)
-    """Steps between two checks on dev."""
+    """The number of steps between two evaluations on the dev data."""
     patience: int = Field(default=10, ge=1)
-    """Stop after this many checks without a better score."""
+    """Stop after this many dev evaluations without a better score."""
     dev_sentences: int = Field(default=1000, ge=1)
-    """Larger dev data is thinned to about this."""
+    """A larger dev set is subsampled to about this many sentences."""
     seed: int = Field(default=1, ge=0)
     dtype: Literal["auto", "float32", "bfloat16"] = "auto"
 
 
 class BaselineGrid(Schema):
-    """Every combination of these is trained and tested. The first condition and encoding are the tests' control."""
+    """An experiment's axes. Every combination of their values is trained and tested.
+
+    The first condition and the first encoding are the control in the significance tests.
+    """
 
     treebanks: list[str] = []
     conditions: dict[Annotated[str, Field(pattern=r"^[\w+-]+$")], dict[str, Any]] = {}
@@ -85,7 +88,7 @@ class BaselineGrid(Schema):
     encodings: list[EncodingName] = []
     tags: list[Tags] = []
     sizes: list[Annotated[int, Field(ge=0)] | Literal["all"]] = Field(default=["all"], min_length=1)
-    """Sentences taken from the treebank that is tested on."""
+    """How many training sentences to take from the treebank that is being tested."""
     seeds: list[Annotated[int, Field(ge=0)]] = []
     metrics: list[Annotated[str, AfterValidator(_check_metric)]] = Field(default=["UAS", "LAS"], min_length=1)
     reference: dict[Tags, dict[str, dict[EncodingName, float]]] = {}
@@ -97,10 +100,10 @@ class BaselineRecipe(RecipeBase):
     encoding: EncodingName = "bracket"
     tags: Tags = "none"
     delexicalized: bool = False
-    """Whether the parser sees tags alone."""
+    """Whether the parser reads only UPOS tags, and no word forms."""
     train: list[TreebankEntry] = Field(default=[TreebankEntry()], min_length=1)
     dev: list[TreebankEntry] | None = None
-    """By default, that of the treebanks in `train`. An empty list turns early stopping off."""
+    """The data for early stopping: by default, the dev files of the treebanks in `train`. `[]` turns it off."""
     bilstm: BiLstmSettings = BiLstmSettings()
     encoder: EncoderSettings = EncoderSettings()
     training: Schedule = Schedule()
@@ -113,7 +116,10 @@ class BaselineRecipe(RecipeBase):
         return self
 
     def about(self, treebanks: Sequence[str], **changes: Any) -> "BaselineRecipe":
-        """A copy whose nameless data is these treebanks. The changes that are not `None` apply to it in `train`."""
+        """A copy in which each entry of `train` or `dev` without a name is replaced by one entry for each treebank.
+
+        `changes` that are not `None` override the settings of the new `train` entries.
+        """
         changes = {key: value for key, value in changes.items() if value is not None}
 
         def fill(entries: list[TreebankEntry], extra: dict[str, Any]) -> list[dict[str, Any]]:

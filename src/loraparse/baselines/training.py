@@ -39,7 +39,7 @@ from loraparse.networks.fitting import learnt
 from loraparse.scoring.metrics import TREE_METRICS, score
 
 Targets = Mapping[str, Sequence[Sequence[str]]]
-"""For each output, each sentence's labels."""
+"""Each sentence's gold labels, by classifier."""
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ logger = logging.getLogger(__name__)
 def train(
     recipe: BaselineRecipe, output: Path, *, data: Path | None = None, device: str = "auto", overwrite: bool = False
 ) -> BaselineManifest:
-    """Train the recipe's parser, after its tagger if it has one."""
+    """Train the recipe's parser and save it in `output`. With predicted tags, a tagger is trained first."""
     _check_output(output, overwrite)
     place = pick_device(device)
     corpus = read_corpus(recipe, data)
@@ -103,7 +103,7 @@ def _targets(
     trees = [encoding.encode(example.heads, given.tags) for example, given in zip(examples, inputs, strict=True)]
     targets = {part: [[label[i] for label in tree] for tree in trees] for i, part in enumerate(encoding.parts)}
     targets[RELATION] = [example.relations for example in examples]
-    if recipe.tags == "none":  # the output needs tags, and so does the pos encoding
+    if recipe.tags == "none":  # predict UPOS jointly: the CoNLL-U output needs it, and so does the pos encoding
         targets[TAG] = [example.tags for example in examples]
     return targets
 
@@ -134,10 +134,10 @@ def _fit(
     dev: Sequence[Input],
     check: Callable[[list[int]], dict[str, float]],
 ) -> dict[str, float]:
-    """Train on the sentences that the network has room for. `check` is given the indexes of such dev sentences."""
+    """Train on the sentences within the network's length limit. `check` gets the indexes of dev sentences within it."""
     usable, usable_dev = _usable(network, inputs), _usable(network, dev)
     if not usable:
-        raise LoraparseError(f"Every sentence has more than the {network.body.limits.sentence_tokens} tokens that fit.")
+        raise LoraparseError(f"Every sentence is over the limit of {network.body.limits.sentence_tokens} tokens.")
     if left_out := len(inputs) - len(usable) + len(dev) - len(usable_dev):
         logger.warning("%d sentences are too long for the network, and are left out.", left_out)
     targets = {part: [rows[i] for i in usable] for part, rows in targets.items()}
@@ -158,7 +158,7 @@ def _score_tagger(tagger: Labeler, gold: Sequence[Input]) -> dict[str, float]:
 
 
 def _score(parser: Parser, inputs: Sequence[Input], gold: Sequence[Sentence]) -> dict[str, float]:
-    """LAS comes first, since that decides."""
+    """The parser's dev scores. LAS comes first, since early stopping goes by the first score."""
     system = deepcopy(gold)
     for arcs, sentence in zip(parser.parse(inputs), system, strict=True):
         for arc, word in zip(arcs, sentence.words, strict=True):
@@ -168,7 +168,7 @@ def _score(parser: Parser, inputs: Sequence[Input], gold: Sequence[Sentence]) ->
 
 
 def _save(manifest: BaselineManifest, networks: Mapping[Role, Labeler], output: Path, overwrite: bool) -> None:
-    """The manifest comes last, so that a folder which has one is whole."""
+    """Write the weights, then the manifest, so that a folder with a manifest is always complete."""
     _check_output(output, overwrite)
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=output) as scratch:
         for role, network in networks.items():

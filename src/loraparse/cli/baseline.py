@@ -18,7 +18,7 @@ from loraparse.corpus.treebank import Split
 from loraparse.errors import LoraparseError
 from loraparse.views.tables import Table
 
-app = typer.Typer(no_args_is_help=True, help="Parsers that work by sequence labeling, to compare with.")
+app = typer.Typer(no_args_is_help=True, help="Sequence-labeling parsers, to compare with the language model.")
 
 logger = logging.getLogger(__name__)
 
@@ -28,25 +28,27 @@ def train(
     recipe_name: Annotated[str, Option("--recipe", help="bilstm, encoder, or a YAML file.")] = "bilstm",
     treebanks: options.Treebanks = None,
     split: Annotated[
-        Literal["train", "dev"] | None, Option(help="The file to train on; dev keeps its last tenth back.")
+        Literal["train", "dev"] | None, Option(help="The file to train on. With dev, its last tenth is held out.")
     ] = None,
-    sentences: Annotated[int | None, Option(min=1, help="Train on this many of each --treebank, at random.")] = None,
+    sentences: Annotated[
+        int | None, Option(min=1, help="Train on this many random sentences of each --treebank.")
+    ] = None,
     dev: Annotated[
-        list[str] | None, Option(help="Data to stop early on. [default: the dev files, or else the last tenth]")
+        list[str] | None, Option(help="Dev data for early stopping. [default: the dev files, or else the last tenth]")
     ] = None,
     language: options.TreebankLanguage = None,
     data: options.Data = None,
     encoding: Annotated[str | None, Option(help=f"One of {', '.join(ENCODINGS)}.")] = None,
     tags: Annotated[Tags | None, Option(help="The UPOS tags that the parser reads.")] = None,
-    delexicalized: Annotated[bool, Option("--delexicalized", help="Read tags alone, and no words.")] = False,
+    delexicalized: Annotated[bool, Option("--delexicalized", help="Read only UPOS tags, and no word forms.")] = False,
     encoder: Annotated[str | None, Option(help="For the encoder recipe, a Hugging Face repository or folder.")] = None,
     max_steps: Annotated[int | None, Option(min=1, help="Train for at most this many steps.")] = None,
-    seed: Annotated[int | None, Option(min=0, help="In place of the recipe's.")] = None,
+    seed: Annotated[int | None, Option(min=0, help="The random seed. [default: the recipe's]")] = None,
     device: options.Device = "auto",
     output: Annotated[Path | None, Option(help="The model folder to make. [default: runs/RECIPE]")] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the baseline in that folder.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace a baseline in the output folder.")] = False,
 ) -> None:
-    """Train a baseline parser from a recipe, stopping early on dev."""
+    """Train a baseline parser from a recipe, with early stopping on dev data."""
     recipe = load_baseline_recipe(recipe_name)
     changes = _given(encoding=encoding, tags=tags, delexicalized=delexicalized or None, dev=dev)
     changes["training"] = _given(max_steps=max_steps, seed=seed)

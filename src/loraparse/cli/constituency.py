@@ -33,9 +33,9 @@ _NAMES = ", ".join(GRAMMARS.names)
 _GAPS_SHOWN = 10
 
 Files = Annotated[list[Path], Argument(metavar="FILE...", help="Bracketed trees, or 3LB XML.")]
-Gold = Annotated[Path, Argument(help="The right trees.")]
+Gold = Annotated[Path, Argument(help="The gold trees.")]
 System = Annotated[Path, Argument(help="A parser's trees for the same sentences.")]
-Rules = Annotated[str | None, Option(help=f"A YAML file, or one of: {_NAMES}. [default: by the trees' labels]")]
+Rules = Annotated[str | None, Option(help=f"A YAML file, or one of: {_NAMES}. [default: chosen by the trees' labels]")]
 Params = Annotated[Path | None, Option(help="An EVALB parameter file. [default: Collins's settings]")]
 Functions = Annotated[bool, Option("--keep-functions", help="Keep function labels, such as the SBJ of NP-SBJ.")]
 
@@ -55,7 +55,7 @@ def convert(
     paths: Files,
     rules: Rules = None,
     to: Annotated[FormatName, Option(help="The output's format.")] = "conllu",
-    universal: Annotated[bool, Option("--universal", help="Write UD's relations for rules that have others.")] = False,
+    universal: Annotated[bool, Option("--universal", help="Map a rule file's own relations to UD's.")] = False,
     all_gaps: Annotated[bool, Option("--all-gaps", help="List every construction that no rule covers.")] = False,
     output: files.Output = None,
     overwrite: files.Overwrite = False,
@@ -89,7 +89,7 @@ def prepare(
     paths: Files,
     keep_functions: Functions = False,
     rename: Annotated[bool, Option("--rename", help="Add + to phrase labels that are also tags.")] = False,
-    restore: Annotated[bool, Option("--restore", help="Take those marks off again.")] = False,
+    restore: Annotated[bool, Option("--restore", help="Remove the + that --rename added.")] = False,
     output: files.Output = None,
     overwrite: files.Overwrite = False,
 ) -> None:

@@ -64,7 +64,7 @@ def combine(
 def sample(
     treebank: files.Treebank,
     sentences: Annotated[int | None, Option(min=1, help="How many sentences.")] = None,
-    words: Annotated[int | None, Option(min=1, help="How many words, to the end of a sentence.")] = None,
+    words: Annotated[int | None, Option(min=1, help="How many words, rounded up to a whole sentence.")] = None,
     seed: int = 1,
     split: files.Split = "train",
     data: options.Data = None,
@@ -84,7 +84,7 @@ def split_treebank(
     output: Annotated[Path, Option("--output", "-o", help="The folder to write, which trains like a UD folder.")],
     dev: Annotated[float, Option(help="The share of the sentences for dev.")] = 0.1,
     test: Annotated[float, Option(help="The share of the sentences for test.")] = 0.1,
-    seed: Annotated[int | None, Option(help="Choose at random. [default: consecutive parts]")] = None,
+    seed: Annotated[int | None, Option(help="Split at random, with this seed. [default: consecutive parts]")] = None,
     split: files.Split = "train",
     data: options.Data = None,
     overwrite: files.Overwrite = False,
@@ -97,7 +97,7 @@ def split_treebank(
     output.mkdir(parents=True, exist_ok=True)
     for name, sentences in parts.items():
         _write(sentences, paths.pop(name))
-    for stale in paths.values():  # a part of an earlier split would overlap the new ones
+    for stale in paths.values():  # a file left from an earlier split would share sentences with the new files
         stale.unlink(missing_ok=True)
 
 
@@ -157,7 +157,7 @@ def print_rules(name: Annotated[str, Argument(help=f"One of: {', '.join(ADAPTATI
 def train_inflector(
     tables: Annotated[list[Path], Argument(metavar="TABLE...", help="The target language's UniMorph files.")],
     output: Annotated[Path, Option("--output", "-o", help="The folder to save the inflector in.")],
-    epochs: Annotated[int | None, Option(min=1, help="[default: 6, or more for a small table]")] = None,
+    epochs: Annotated[int | None, Option(min=1, help="Epochs. [default: 6, or more for a small table]")] = None,
     seed: Annotated[int, Option(min=0, max=2**32)] = 1,
     overwrite: files.Overwrite = False,
     as_json: options.Json = False,
@@ -174,7 +174,7 @@ def train_inflector(
     if as_json:
         print(json.dumps({name: round(value, 2) for name, value in asdict(report).items()}))
     else:
-        print(f"Of {report.forms:,} forms of {report.lemmas:,} unseen lemmas, right:")
+        print(f"Accuracy on {report.forms:,} forms of {report.lemmas:,} unseen lemmas:")
         print(f"  the inflector      {report.accuracy:6.2f}%\n  copying the lemma  {report.copy_accuracy:6.2f}%")
 
 
@@ -187,7 +187,7 @@ def inflect(
     output: files.Output = None,
     overwrite: files.Overwrite = False,
 ) -> None:
-    """Give a related treebank's lemmas the target language's inflection."""
+    """Replace a related treebank's forms with its lemmas, inflected as in the target language."""
     files.check_free(output, overwrite)
     sentences = files.read_sentences(treebank, split, data)
     from loraparse.treebank.inflection.inflector import Inflector

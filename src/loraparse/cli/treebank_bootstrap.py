@@ -34,18 +34,19 @@ InputKind = Literal["text", "lines", "tokens", "conllu"]
 def start(
     folder: Folder,
     texts: Annotated[list[Path], Argument(metavar="FILE...", help="The text to annotate.")],
-    language: Annotated[str, Option(help="The text's language. The model need not know it.")],
+    language: Annotated[str, Option(help="The text's language. The model need not have been trained on it.")],
     input_kind: Annotated[
-        InputKind | None, Option("--input", help="As for parse. [default: conllu by the suffix, or text]")
+        InputKind | None,
+        Option("--input", help="The input format, as for parse. [default: conllu by the suffix, or text]"),
     ] = None,
     model: options.Model = None,
     parser: options.Parser = None,
     treebanks: Annotated[
-        list[str] | None, Option("--treebank", help="Also train on this in every round. Repeatable.")
+        list[str] | None, Option("--treebank", help="Also train on this treebank in every round. Repeatable.")
     ] = None,
-    words: Annotated[int, Option(min=1, help="Words in a round, to the end of a sentence.")] = 1000,
-    order: Annotated[Order, Option(help="As in the text, or the least confident sentences first.")] = "text",
-    recipe: Annotated[str, Option(help="How to train a language model. A baseline keeps its own recipe.")] = "small",
+    words: Annotated[int, Option(min=1, help="Words in a round, rounded up to a whole sentence.")] = 1000,
+    order: Annotated[Order, Option(help="Take sentences in the text's order, or the least confident first.")] = "text",
+    recipe: Annotated[str, Option(help="The language model's training recipe. A baseline keeps its own.")] = "small",
     max_steps: options.MaxSteps = None,
     repeat: Annotated[int, Option(min=1, help="Count the corrections this many times in training.")] = 1,
     data: options.Data = None,
@@ -94,15 +95,15 @@ def _ask_for(path: Path) -> None:
 
 @app.command()
 def check(folder: Folder) -> None:
-    """Check the corrected files, and show how good each draft was."""
+    """Check the corrected files, and score each draft against its corrections."""
     reviews = Project.open(folder).check()
     rows = {f"{each.path.name}, {each.words:,} words": each.draft_scores for each in reviews}
     print_figures("No faults. F1 of each draft against its corrections:", rows)
     for each in reviews:
         if each.untouched:
-            logger.warning("%s is as the parser wrote it.", each.path)
+            logger.warning("%s is unchanged from the parser's draft.", each.path)
         if changed := each.sentences - each.same_text:
-            logger.info("%s: %d sentences have a new id or text, and are not in the figures.", each.path, changed)
+            logger.info("%s: %d sentences have a new id or text, and are not scored.", each.path, changed)
 
 
 @app.command("next")

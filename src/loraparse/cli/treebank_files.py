@@ -1,4 +1,4 @@
-"""The input and output that the commands which make training data share."""
+"""Input and output shared by the `treebank` and `constituency` commands."""
 
 import sys
 from collections.abc import Iterable
@@ -21,10 +21,10 @@ Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output if it
 
 
 def read_sentences(name: str, split: on_disk.Split, data: Path | None) -> list[Sentence]:
-    """The sentences exactly as the files have them."""
+    """Read a split's sentences exactly as its files have them."""
     treebank = find_treebank(name, data=data, download=True)
     sentences = [sentence for path in treebank.files(split) for sentence in read_conllu(path).sentences]
-    return sentences or treebank.sentences(split)  # which says what is missing
+    return sentences or treebank.sentences(split)  # with no sentences, this raises an error that names the cause
 
 
 def check_free(output: Path | None, overwrite: bool) -> None:

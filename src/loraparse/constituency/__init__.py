@@ -1,1 +1,1 @@
-"""Phrase-structure trees: turning them into dependencies, scoring them, and sorting their errors."""
+"""Phrase-structure trees: converting them to dependencies, scoring them, and classifying a parser's errors."""

@@ -1,4 +1,4 @@
-"""Sorting a parser's errors into the twelve classes of Park (2018), Table 4."""
+"""Classifying a parser's errors into the twelve classes of Park (2018), Table 4."""
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
@@ -27,7 +27,7 @@ CLASSES = {
     "UD": "Undefined",
 }
 MAX_WRONG_BRACKETS = 300
-"""A sentence with more is left out: the search takes time in the cube of their number, and would find only noise."""
+"""A sentence with more wrong brackets is left out: the search is cubic in their number, and would find only noise."""
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ class Mistake:
 
 
 def find_mistakes(pairs: Iterable[Pair], labels: ErrorLabels, parameters: Parameters) -> Iterator[Mistake]:
-    """Each step of each valid sentence's repair. Together they mend exactly the brackets that scoring counts wrong."""
+    """Yield one error for each repair step of each valid sentence. The steps fix exactly the brackets scored wrong."""
     for number, pair in enumerate(pairs, 1):
         if pair.status != "valid":
             continue
@@ -56,7 +56,7 @@ def find_mistakes(pairs: Iterable[Pair], labels: ErrorLabels, parameters: Parame
 
 
 def _with_gold_labels(pair: Pair, parameters: Parameters) -> Node:
-    """A copy of the system's trees, in which each bracket that scores as right has the very label of the gold one."""
+    """Copy the system's trees, giving each matched bracket its gold label, which can differ (`PRT` matches `ADVP`)."""
     gold = brackets(pair.gold)
     phrases = [node for node in pair.system.nodes() if node.children and node is not pair.system]
     labels = {phrases[found]: gold[index].label for index, found in match(gold, brackets(pair.system), parameters)}
@@ -64,7 +64,7 @@ def _with_gold_labels(pair: Pair, parameters: Parameters) -> Node:
 
 
 def classify(step: Step, labels: ErrorLabels) -> str:
-    """The first class that fits, in the order that the manual lists."""
+    """The first error class that fits the step, in the order of the table in `docs/constituency.md`."""
     if step.operation == "relabel":
         return "DL"
     moved = step.operation == "move"
@@ -76,7 +76,7 @@ def classify(step: Step, labels: ErrorLabels) -> str:
     conjunction_near = _any_among([*step.nodes, *step.neighbours], labels.conjunctions)
     if conjunction_near or _any_among(own, labels.coordination):
         return "CO"
-    # A bracket around a phrase with its own label is there to attach the other children to that phrase.
+    # Adjunction, as in (NP (NP ...) (PP ...)): the outer bracket attaches its other children to the inner phrase.
     adjoined = list(step.nodes) if step.label in step.nodes else []
     if adjoined:
         adjoined.remove(step.label)

@@ -1,4 +1,4 @@
-"""Constituents to dependencies: each phrase gets a head child, and the other children's head words depend on its."""
+"""Constituents to dependencies. Each phrase gets a head child, and its other children depend on that child."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -28,12 +28,12 @@ class Gap:
     kind: Kind
     construction: str
     first: str
-    """The file and line where it was first met."""
+    """The file and line of its first occurrence."""
     count: int = 0
 
 
 class Converter:
-    """Converts trees with one grammar, and counts what its rules leave uncovered. The result is always a tree."""
+    """Converts trees with one rule file, and counts the constructions that no rule covers. It always gives a tree."""
 
     def __init__(self, grammar: Grammar, *, universal_labels: bool = False) -> None:
         self.grammar = grammar
@@ -46,11 +46,11 @@ class Converter:
 
     @property
     def gaps(self) -> list[Gap]:
-        """The most frequent first."""
+        """The constructions that no rule has covered so far, the most frequent first."""
         return sorted(self._gaps.values(), key=lambda gap: -gap.count)
 
     def convert(self, tree: Node, source: str = "<text>") -> Sentence | None:
-        """The next sentence, or `None` if the tree has no words. Each word of the tree is one word of the sentence."""
+        """Convert a tree, or return `None` if it has only empty elements. Each other leaf becomes one word."""
         if not (spoken := remove_empty(tree)):
             return None
         self._place = f"{source}, line {tree.line}"
@@ -60,7 +60,7 @@ class Converter:
             phrase.head = head = self._choose_head(phrase)
             phrase.word_id, phrase.word, phrase.tag = head.word_id, head.word, head.tag
         for phrase in phrases:
-            phrase.matches.clear()  # they were found before all heads were known
+            phrase.matches.clear()  # these cached matches were computed before all heads were known
         for leaf in (site for site in sites if not site.children):
             words[leaf.word_id - 1].upos = self._choose_tag(leaf)
         for phrase in phrases:
@@ -138,7 +138,7 @@ class Converter:
 
 
 def _lay_out(tree: Node) -> tuple[list[Site], list[Word]]:
-    """The sites, from left to right and each after its children, and the words, as yet without heads."""
+    """Build the tree's sites in post-order, and its words, which have no heads yet."""
     sites: list[Site] = []
     words: list[Word] = []
     parent: Site | None = None
@@ -177,7 +177,7 @@ def _find_target(rule: RelationRule, child: Site, phrase: Site) -> Site | None:
 
 
 def _break_cycles(targets: dict[Site, Site], head: Site) -> None:
-    """Where rules make siblings depend on one another in a circle, attach one of them to the head."""
+    """Where the rules make siblings depend on one another in a cycle, attach one of them to the phrase's head."""
     settled = {head}
     for site in targets:
         path = set()

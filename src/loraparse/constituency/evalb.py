@@ -24,11 +24,11 @@ class SentenceScore(NamedTuple):
     crossing: int = 0
     words: int = 0
     tags: int = 0
-    """The words whose tag is right."""
+    """The number of words whose tag is correct."""
 
 
 def spans(whole: Node) -> dict[Node, tuple[int, int]]:
-    """Where each node starts and ends, in words. Each comes before its children."""
+    """Each node's start and end as word positions, with the nodes in pre-order."""
     found: dict[Node, tuple[int, int]] = {}
     position = 0
     for node, entering in whole.walk():
@@ -38,7 +38,7 @@ def spans(whole: Node) -> dict[Node, tuple[int, int]]:
 
 
 def brackets(whole: Node) -> list[Bracket]:
-    """The phrases under a node, in the order in which they open."""
+    """The labelled spans of the phrases under a node, in pre-order."""
     return [Bracket(node.label, *span) for node, span in spans(whole).items() if node.children and node is not whole]
 
 
@@ -53,7 +53,7 @@ def score_sentence(pair: Pair, parameters: Parameters) -> SentenceScore:
 
 
 def match(gold: Sequence[Bracket], system: Sequence[Bracket], parameters: Parameters) -> list[tuple[int, int]]:
-    """Pairs of indexes. Each gold bracket in turn takes the first free system bracket with its span and label."""
+    """(gold, system) index pairs. Each gold bracket takes the first unmatched system one with its span and label."""
     free: dict[Bracket, list[int]] = defaultdict(list)
     for index, bracket in reversed(list(enumerate(system))):
         free[bracket if parameters.labeled else bracket._replace(label="")].append(index)
@@ -67,7 +67,11 @@ def match(gold: Sequence[Bracket], system: Sequence[Bracket], parameters: Parame
 
 
 def _count_crossing(gold: Node, system: Sequence[Bracket]) -> int:
-    """If any gold bracket crosses a span, so does the smallest one around one of the span's two edges."""
+    """Count the system brackets that cross a gold bracket.
+
+    If any gold bracket crosses a span, so does the smallest gold bracket that contains the span's start or its end. So
+    only those two are tested.
+    """
     where = spans(gold)
     around = {where[child][0]: span for node, span in where.items() for child in node.children[1:]}
     return sum(
@@ -77,7 +81,7 @@ def _count_crossing(gold: Node, system: Sequence[Bracket]) -> int:
 
 
 def summarize(scores: Sequence[SentenceScore]) -> dict[str, float]:
-    """EVALB's summary. Shares are from 0 to 100, and only valid sentences count in them."""
+    """EVALB's summary. Percentages are from 0 to 100, and are computed over the valid sentences only."""
     statuses = Counter(score.status for score in scores)
     valid = [score for score in scores if score.status == "valid"]
     matched, gold, system = (sum(getattr(score, name) for score in valid) for name in ("matched", "gold", "system"))

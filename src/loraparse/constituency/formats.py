@@ -1,4 +1,4 @@
-"""Writing converted sentences: CoNLL-U, and MaltParser's two forms."""
+"""Writing converted sentences as CoNLL-U, or in MaltParser's Malt-TAB and Malt-XML formats."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -9,7 +9,7 @@ from loraparse.corpus.document import Document, Sentence, Word
 
 FormatName = Literal["conllu", "malt-tab", "malt-xml"]
 
-_NOT_XML = re.compile("[\ufffe\uffff]")  # forms have no control characters
+_NOT_XML = re.compile("[\ufffe\uffff]")  # XML also forbids control characters, but word forms never have those
 
 
 def _conllu(sentences: Iterable[Sentence]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""A treebank's rule file: how to convert its trees, and which of its labels each class of error is about."""
+"""The schema of a treebank's rule file: its conversion rules, and the labels that define each class of error."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ class TagRule(Pattern):
 
 
 class HeadRule(Schema):
-    """The head is the first, or the last, child that fits."""
+    """Chooses as the phrase's head the first, or the last, child that matches a pattern."""
 
     first: Pattern | None = None
     last: Pattern | None = None
@@ -37,47 +37,48 @@ class HeadRule(Schema):
 
 
 class RelationRule(Pattern):
-    """For a child that is not the head. It depends on the head, unless the rule names a sibling."""
+    """Gives a non-head child its relation. The child depends on the phrase's head, unless the rule names a sibling."""
 
     deprel: Label
     to_next: Pattern | None = None
-    """The nearest later sibling that fits. If there is none, the rule does not apply."""
+    """Attach to the nearest later sibling that matches. If there is none, the rule does not apply."""
     to_previous: Pattern | None = None
+    """Attach to the nearest earlier sibling that matches. If there is none, the rule does not apply."""
     upos: Upos | None = None
     """A new tag for the child's head word."""
 
 
 class FunctionWords(Schema):
     relations: Names = ()
-    """A word with one of these passes its dependents on to its own head..."""
+    """The relations of function words. Such a word's dependents are reattached to its own head."""
     keep: Names = ()
-    """...but for those with one of these."""
+    """Dependents with one of these relations stay attached to the function word."""
 
 
 class OwnLabels(Schema):
-    """For rules whose relations are not UD's."""
+    """The relations of a rule file that does not use UD's."""
 
     root: Label
     unknown: Label
     universal: dict[str, Annotated[str, AfterValidator(check_relation)]]
-    """Every other label, with the universal relation that is nearest to it."""
+    """Maps each relation besides `root` and `unknown` to the nearest universal relation."""
 
 
 class ErrorLabels(Schema):
     attachment: dict[AttachmentClass, Names]
     conjunctions: Names
     coordination: Names = ()
-    """Phrases that exist only in coordination."""
+    """The labels of phrases that occur only in coordination."""
     nominal: Names
 
 
 class Grammar(Schema):
     language: str | None = Field(None, pattern=r"^\S+( \S+)*$")
     names: dict[str, Names] = {}
-    """A place for YAML anchors. Not read otherwise."""
+    """Lists of names for YAML aliases to refer to. The converter itself does not read them."""
     tags: list[TagRule] = []
     heads: dict[str, list[HeadRule]] = {}
-    """By the phrase's label. A key may list several."""
+    """Head rules by phrase label. A key may list several labels, separated by spaces."""
     relations: list[RelationRule] = []
     function_words: FunctionWords = FunctionWords()
     own_labels: OwnLabels | None = None
@@ -97,7 +98,7 @@ GRAMMARS = RuleFiles(Grammar, Path(__file__).with_name("rules"))
 
 
 def recognize(trees: Sequence[Node]) -> str:
-    """The name of the bundled rules that know the most of the trees' tags and phrase labels."""
+    """The name of the bundled rule file that covers the largest share of the trees' tags and phrase labels."""
     labels = Counter(node.category.rstrip("+") for tree in trees[:200] for node in tree.nodes() if node.label)
 
     def known(name: str) -> int:

@@ -1,4 +1,4 @@
-"""Pairing gold and system trees, and reducing both to what the parameters say is compared."""
+"""Pairing gold and system trees, and deleting from both the labels and words that EVALB's parameters ignore."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -17,13 +17,13 @@ logger = logging.getLogger(__name__)
 
 
 class Pair(NamedTuple):
-    """One sentence. Each side is a node that only holds its trees, and is not itself a bracket."""
+    """One sentence's gold and system trees. Each side is under a dummy root node, which is not scored as a bracket."""
 
     gold: Node
     system: Node
     length: int
     status: Literal["valid", "error", "skipped"]
-    """`error` if the words differ, and `skipped` if the system has none."""
+    """`error` if the two sides' words differ, and `skipped` if the system's side has no words."""
 
 
 def read_pairs(gold: Path, system: Path, parameters: Parameters) -> list[Pair]:
@@ -48,7 +48,7 @@ def read_pairs(gold: Path, system: Path, parameters: Parameters) -> list[Pair]:
 
 
 def _line_up(gold: list[Row], system: list[Row], gold_path: Path, system_path: Path) -> Iterator[tuple[Row, Row]]:
-    """A blank line is a failed parse only if the system would otherwise have too few trees."""
+    """Pair the two files' rows. A blank line is a failed parse only if the system otherwise has too few trees."""
     gold_trees, system_trees = ([row for row in rows if row.trees] for rows in (gold, system))
     for gold_rows, system_rows in ((gold_trees, system_trees), (gold_trees, system), (gold, system)):
         size = len(gold_rows) if gold_rows is gold_trees else len(_trimmed(gold))
@@ -78,7 +78,7 @@ def make_pair(gold: Sequence[Node], system: Sequence[Node], parameters: Paramete
 
 
 def _restore_quotes(leaves: list[list[Node]], kept: list[set[Node]], parameters: Parameters) -> None:
-    """Keep on both sides a quote that one side's tag would delete: `'` can be a closing quote or a possessive."""
+    """Keep a quote on both sides if only one side's tag would delete it: `'` can be a closing quote or a possessive."""
     quotes = ([leaf for leaf in side if leaf.word in _QUOTES] for side in leaves)
     for gold, system in zip(*quotes, strict=False):
         if {gold.label, system.label} <= parameters.quote_tags and (gold in kept[0] or system in kept[1]):

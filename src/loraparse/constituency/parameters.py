@@ -19,7 +19,7 @@ class Parameters:
     labeled: bool = True
     cutoff: int = 40
     max_errors: int | None = None
-    """Scoring stops when more sentences than this have other words than the gold ones."""
+    """Scoring stops when more than this many system sentences differ from the gold ones in their words."""
     deleted: frozenset[str] = frozenset()
     """Brackets with these labels are ignored, and so are words with these tags."""
     deleted_for_length: frozenset[str] = frozenset()
@@ -42,7 +42,7 @@ USUAL = Parameters(
     deleted_for_length=frozenset({"-NONE-"}),
     equal_labels=frozenset({frozenset({"ADVP", "PRT"})}),
 )
-"""Collins's settings, with an outer bracket ignored whether it is called TOP, ROOT or nothing."""
+"""Collins's settings, with an outer bracket ignored whether it is labelled TOP or ROOT, or has no label."""
 
 
 def read_parameters(path: Path) -> Parameters:

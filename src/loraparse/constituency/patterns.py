@@ -1,4 +1,4 @@
-"""Patterns: how a rule file describes a constituent in its surroundings."""
+"""The patterns with which a rule file matches a constituent and its context."""
 
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -14,7 +14,7 @@ from loraparse.treebank.rulefile import Names
 
 @dataclass(slots=True, eq=False, repr=False)
 class Site:
-    """A node during conversion."""
+    """A tree node during conversion, with its parent, its position and its head word."""
 
     label: str
     functions: list[str]
@@ -24,11 +24,11 @@ class Site:
     head: "Site | None" = None
     """The child that heads this phrase."""
     word_id: int = 0
-    """With `word` and `tag`, the word that heads this phrase, once that is known."""
+    """The id of this phrase's head word, once it is known. `word` and `tag` are that word's form and tag."""
     word: str = ""
     tag: str = ""
     matches: dict[int, list[int]] = field(default_factory=dict)
-    """Which children fit a pattern, by its `id`. This keeps a wide phrase from taking quadratic time."""
+    """Caches the indexes of the children that match each pattern, by its `id`, so a wide phrase is not quadratic."""
 
 
 @lru_cache(maxsize=1 << 16)
@@ -42,27 +42,27 @@ def _as_list(value: Any) -> Any:
 
 
 class Pattern(Schema):
-    """Fits a constituent of which everything given holds. A string alone is the `label`."""
+    """Matches a constituent that meets all the conditions given. In a rule file, a bare string is the `label`."""
 
     label: Names = ()
     function: Names = ()
     word: Annotated[Names, AfterValidator(lambda words: tuple(map(str.lower, words)))] = ()
-    """The head word, in any case."""
+    """The head word, compared without regard to case."""
     tag: Names = ()
     """The head word's tag."""
     has: "Pattern | None" = None
-    """Some child."""
+    """A pattern that at least one child must match."""
     parent: "Pattern | None" = None
     head: "Pattern | None" = None
-    """The sibling that heads the parent."""
+    """A pattern that the parent's head child must match."""
     side: Literal["left", "right"] | None = None
-    """Where it stands in relation to that head."""
+    """The side of the parent's head child on which the constituent must be."""
     previous: "Pattern | None" = None
     next: "Pattern | None" = None
     after: "Pattern | None" = None
-    """Some earlier sibling."""
+    """A pattern that at least one earlier sibling must match."""
     before: "Pattern | None" = None
-    """Some later sibling."""
+    """A pattern that at least one later sibling must match."""
     unless: Annotated[list["Pattern"], BeforeValidator(_as_list)] = Field([])
 
     @model_validator(mode="before")
@@ -84,7 +84,7 @@ class Pattern(Schema):
         )
 
     def among(self, phrase: Site) -> list[int]:
-        """The indexes of the phrase's children that fit."""
+        """The indexes of the phrase's children that match this pattern."""
         if id(self) not in phrase.matches:
             phrase.matches[id(self)] = [child.index for child in phrase.children if self.fits(child)]
         return phrase.matches[id(self)]

@@ -8,7 +8,7 @@ MARK = "+"
 
 
 def remove_empty(tree: Node) -> Node | None:
-    """The tree without its empty elements and the phrases that hold nothing else, or `None` if that is all of it."""
+    """Copy a tree without its empty elements and the phrases that hold only those. `None` if no word is left."""
     return next(iter(rebuild(tree, lambda node: None if node.is_empty else node.label)), None)
 
 
@@ -18,7 +18,7 @@ def prepare(
     """Remove empty elements, indexes and function labels. A tree with no words becomes `()`, so that none is lost.
 
     `rename` marks each phrase label that is also a tag somewhere in the trees: the compound `(P (P d') (P après))`
-    becomes `P+`. `restore` takes the marks off, for scoring a parser that was trained with them.
+    becomes `P+`. `restore` removes the marks, for scoring a parser that was trained with them.
     """
     tags = {leaf.category for tree in trees for leaf in tree.leaves()} if rename else set()
 

@@ -17,7 +17,7 @@ _COMMENT = ("#", "%%", "*x*")
 
 
 class Row(NamedTuple):
-    """The trees that share a line: one as a rule, none on a blank line, and several for a parse in pieces."""
+    """The trees on one line of a file: usually one, none on a blank line, and several for a fragmented parse."""
 
     line: int
     trees: list[Node]
@@ -37,7 +37,7 @@ def read_trees(path: Path) -> list[Node]:
 
 
 def parse_brackets(text: str, source: str = "<text>") -> Iterator[Row]:
-    """Trees may run over several lines. Between them, lines that start with `#`, `%%` or `*x*` are comments."""
+    """Parse bracketed trees, which may span lines. Between trees, a line starting `#`, `%%` or `*x*` is a comment."""
     opened: list[Node] = []
     trees: list[Node] = []
     wants_label = False

@@ -1,7 +1,8 @@
 """Repairing a system's tree into the gold one, after Kummerfeld, Hall, Curran and Klein (2012).
 
-One wrong decision can spoil many brackets, so an error is a step of the repair: moving nodes, or creating, deleting or
-relabeling one. The search is greedy. It takes the step that mends the most brackets, and never spoils a right one.
+One wrong decision can make many brackets wrong, so errors are counted in repair steps. A step moves nodes, or creates,
+deletes or relabels one node. The search is greedy: it takes the step that fixes the most brackets, and never changes a
+correct bracket.
 """
 
 from collections import Counter, defaultdict
@@ -17,30 +18,30 @@ Operation = Literal["relabel", "move", "create", "delete"]
 
 @dataclass(frozen=True, kw_only=True)
 class Step:
-    """One error, described by labels as they were when it was repaired."""
+    """One repair step, which counts as one error. Its labels are those that the tree had when the step was taken."""
 
     operation: Operation
     start: int
     end: int
     brackets: int
-    """How many extra and missing brackets it mends."""
+    """The number of extra and missing brackets that the step fixes."""
     label: str = ""
-    """Of the node that is created, deleted or relabeled."""
+    """The label of the node that is created, deleted or relabeled."""
     nodes: tuple[str, ...] = ()
-    """The nodes that move, or that node's children."""
+    """The labels of the nodes that move or, in other steps, of the changed node's children."""
     over_words: bool = False
-    """Whether those are all words."""
+    """Whether all of `nodes` are leaves."""
     parent: str = ""
     target: str = ""
-    """The new parent of what moves, or the new label."""
+    """For a move, the label of the new parent. For a relabeling, the new label."""
     neighbours: tuple[str, ...] = ()
-    """The siblings on either side, before the step and after it."""
+    """The labels of the adjacent siblings, both before and after the step."""
     unary: bool = False
     """Whether the node has the same span as its parent or its child."""
 
 
 class _Run(NamedTuple):
-    """Siblings that stand side by side."""
+    """A run of adjacent siblings: `parent.children[first:stop]`."""
 
     parent: Node
     first: int
@@ -63,13 +64,13 @@ class _Move(NamedTuple):
     """The node that the run ends up next to."""
     follows: bool
     wrapper: str | None
-    """The label of a missing phrase that holds just `beside` and the run, as adjunction makes."""
+    """For an adjunction, the label of the missing phrase that is created around `beside` and the run."""
     emptied: bool
-    """Whether the old parent is an extra bracket that is left with one child, and goes too."""
+    """Whether the old parent is an extra bracket that is left with one child, and so is deleted."""
 
 
 def count_wrong(system: Node, gold: Node) -> int:
-    """The extra and the missing brackets."""
+    """Count the system's extra and missing brackets."""
     surplus = Counter(brackets(system))
     surplus.subtract(brackets(gold))
     return sum(map(abs, surplus.values()))
@@ -85,7 +86,7 @@ def repair(system: Node, gold: Node) -> list[Step]:
 
 
 class _State:
-    """The system's tree between two steps."""
+    """The system's tree between two repair steps, with its extra and missing brackets."""
 
     def __init__(self, whole: Node, wanted: Counter[Bracket]) -> None:
         self.whole = whole
@@ -96,7 +97,7 @@ class _State:
         self.surplus, self.missing = found - wanted, wanted - found
         self.extra = {node: bracket for node, bracket in phrases.items() if bracket in self.surplus}
         self.missing_at = {(start, end): label for label, start, end in self.missing}
-        # Where a run starts and stops. Between two words, one phrase has a boundary among its children.
+        # By word position, the non-first child that starts there. Exactly one does, between any two adjacent words.
         self.opens: dict[int, _Run] = {self.span[node][0]: run for node, run in self.place.items() if run.first}
 
     def take_step(self) -> Step | None:
@@ -114,7 +115,7 @@ class _State:
         return self.delete(next(reversed(self.extra))) if self.extra else None
 
     def run_over(self, start: int, end: int) -> _Run | None:
-        """The highest siblings that cover exactly these words."""
+        """The highest run of siblings that spans exactly the words from `start` to `end`, if there is one."""
         left, right = self.opens.get(start), self.opens.get(end)
         if left and right and left.parent is right.parent:
             return _Run(left.parent, left.first, right.first)
@@ -125,7 +126,11 @@ class _State:
         return _Run(self.whole, 0, len(self.whole.children)) if (start, end) == self.span[self.whole] else None
 
     def moves(self) -> Iterator[_Move]:
-        """Moves of the words by which an extra bracket differs from a missing one with its label and one edge."""
+        """Yield the candidate moves.
+
+        Where an extra bracket and a missing one share their label and one edge, the words between their other edges
+        are candidates for moving.
+        """
         ends, starts = defaultdict(list), defaultdict(list)
         for label, start, end in self.missing:
             ends[label, start].append(end)
@@ -142,9 +147,12 @@ class _State:
                 yield from self.destinations(run, start, end, leftward=False)
 
     def destinations(self, run: _Run, start: int, end: int, *, leftward: bool) -> Iterator[_Move]:
-        """The run can rise out of the phrases whose edge it is at, then sink into the edge of the next one."""
+        """Yield the run's moves in one direction, which keep the order of the words.
+
+        The run can be raised out of each phrase at whose edge it stands, and then lowered into the adjacent phrase.
+        """
         taken: Counter[Bracket] = Counter()  # missing brackets that the move has supplied so far
-        spent: Counter[Bracket] = Counter()  # extra ones that it has changed
+        spent: Counter[Bracket] = Counter()  # extra brackets that the move has changed so far
         emptied, mended = False, 0
 
         def resized(node: Node, *, grows: bool) -> tuple[int, int]:

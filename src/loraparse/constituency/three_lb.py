@@ -1,6 +1,6 @@
 """The XML of the 3LB treebanks, as in Figure 1 of Herrera, Gervás, Moriano, Muñoz and Romero (2007).
 
-A sentence is a flat list of annotations. Each names its parent, and the anchors that it starts and ends at.
+A sentence is a flat list of annotations. Each annotation names its parent, and its start and end anchors.
 """
 
 import logging
@@ -24,11 +24,13 @@ class _Annotation:
 
 
 def parse_3lb(data: bytes, source: str) -> list[Node]:
-    """The sentences' trees. A role becomes a function label: `sn-SUJ`. The DTD is not opened."""
-    return _Reader(source).read(data)
+    """Parse a 3LB file into one tree a sentence. A role becomes a function label: `sn-SUJ`. The DTD is not opened."""
+    return _TreeBuilder(source).read(data)
 
 
-class _Reader:
+class _TreeBuilder:
+    """Builds trees from the events of an expat parser."""
+
     def __init__(self, source: str) -> None:
         self.source = source
         self.parser = expat.ParserCreate()
@@ -85,14 +87,15 @@ class _Reader:
         for name in sorted(nodes, key=lambda name: self.span(self.annotations[name])):
             parent, node = self.annotations[name].feature("parent"), nodes[name]
             if parent and parent not in nodes:
-                logger.warning(f"{self.source}, line {node.line}: {parent!r} is missing. Its child joins the root.")
+                place = f"{self.source}, line {node.line}"
+                logger.warning("%s: the parent %r is missing, so its child is attached to the root.", place, parent)
             if (above := nodes.get(parent, root)).word is not None:
                 raise self.fail(f"the parent of {name!r} is a word. Name a phrase or a tag.", node.line)
             above.children.append(node)
         reached = set(root.nodes())
         for name, node in nodes.items():
             if node not in reached:
-                raise self.fail(f"the parents of {name!r} go round in a circle. Correct one of them.", node.line)
+                raise self.fail(f"the parents of {name!r} form a cycle. Correct one of them.", node.line)
             if self.annotations[name].attributes.get("type") == "pos":
                 self.take_word(node)
         return root.children[0] if len(root.children) == 1 else root

@@ -2,40 +2,40 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import lru_cache
 
-_EMPTY_WORD = re.compile(r"\*(T|0)\*(-\d+)?")  # the French Treebank's trace, and 3LB's unspoken subject
+_EMPTY_WORD = re.compile(r"\*(T|0)\*(-\d+)?")  # the French Treebank's trace, and 3LB's elided subject
 
 
 @dataclass(slots=True, eq=False, repr=False)
 class Node:
-    """A phrase or, if it has a `word`, a word with its tag as `label`."""
+    """A phrase, or a leaf. A leaf has a `word`, and its `label` is that word's tag."""
 
     label: str
     children: list["Node"] = field(default_factory=list)
     word: str | None = None
     lemma: str | None = None
     line: int = 0
-    """Where the node starts in its file."""
+    """The line on which the node starts in its file."""
 
     @property
     def category(self) -> str:
-        """`NP` of `NP-SBJ-1` or `NP=2`. A label like `-LRB-` is whole."""
-        return self.label if self.label.startswith(("-", "=")) else re.split("[-=]", self.label, maxsplit=1)[0]
+        """The label without function labels and indexes: `NP` for `NP-SBJ-1` or `NP=2`. `-LRB-` is not split."""
+        return _split_label(self.label)[0]
 
     @property
     def functions(self) -> list[str]:
-        """`SBJ` of `NP-SBJ-1`."""
-        parts = re.split("[-=]", self.label.removeprefix(self.category))
-        return [part for part in parts if part and not part.isdigit()]
+        """The function labels: `["SBJ"]` for `NP-SBJ-1`."""
+        return list(_split_label(self.label)[1])
 
     @property
     def is_empty(self) -> bool:
-        """Whether this is a trace, or another word that nobody says."""
+        """Whether this leaf is an empty element, such as a trace or an elided subject."""
         return self.word is not None and (self.label == "-NONE-" or bool(_EMPTY_WORD.fullmatch(self.word)))
 
     def walk(self) -> Iterator[tuple["Node", bool]]:
-        """Each node twice, in the order of its brackets: with `True` on the way in and `False` on the way out."""
+        """Walk depth first, yielding each node twice: with `True` on entering it and `False` on leaving it."""
         stack = [(self, True)]
         while stack:
             node, entering = stack.pop()
@@ -57,14 +57,20 @@ class Node:
         return "".join(parts)[1:]
 
 
+@lru_cache(maxsize=4096)
+def _split_label(label: str) -> tuple[str, tuple[str, ...]]:
+    category, *parts = [label] if label.startswith(("-", "=")) else re.split("[-=]", label)
+    return category, tuple(part for part in parts if part and not part.isdigit())
+
+
 def _escape(text: str) -> str:
     return re.sub(r"[ \t\r\n]+", "_", text).replace("(", "-LRB-").replace(")", "-RRB-")
 
 
 def rebuild(tree: Node, label_of: Callable[[Node], str | None]) -> list[Node]:
-    """A copy with new labels. Where the label is `None`, a word is dropped and a phrase gives way to its children.
+    """Copy a tree with new labels. If `label_of` gives `None`, a leaf is dropped and a phrase's children replace it.
 
-    Phrases that are left without words go too, so the result is any number of trees.
+    Phrases that are left without words are dropped too, so the result can be any number of trees.
     """
     made: list[Node] = []
     starts = []
@@ -74,5 +80,5 @@ def rebuild(tree: Node, label_of: Callable[[Node], str | None]) -> list[Node]:
             continue
         start, label = starts.pop(), label_of(node)
         if label is not None and (node.word is not None or len(made) > start):
-            made[start:] = [replace(node, label=label, children=made[start:])]
+            made[start:] = [Node(label, made[start:], node.word, node.lemma, node.line)]
     return made

@@ -23,7 +23,7 @@ def check_relation(relation: str) -> str:
     if universal(relation) not in RELATIONS or not regex.fullmatch("[a-z]+(:[a-z]+)?", relation):
         raise ValueError(f"{relation!r} is not a universal relation with at most one lower-case subtype")
     if universal(relation) == "root":
-        raise ValueError("'root' goes with HEAD 0, so no rule can give it or take it away")
+        raise ValueError("a rule cannot match or assign 'root', which belongs to the word with HEAD 0")
     return relation
 
 
@@ -43,13 +43,13 @@ Tags = Annotated[Names, AfterValidator(lambda tags: tuple(map(check_upos, tags))
 
 
 class Condition(Schema):
-    """Holds for a word that has one of the values of each column given, and all of the features."""
+    """Matches a word that has, in each column given, one of the listed values, and has all the listed features."""
 
     form: Names = ()
     lemma: Names = ()
     upos: Tags = ()
     deprel: Annotated[Names, AfterValidator(lambda names: tuple(map(check_relation, names)))] = ()
-    """A relation without a subtype stands for its subtypes too."""
+    """A relation without a subtype also matches all of its subtypes."""
     feats: Annotated[Names, AfterValidator(lambda names: tuple(map(_check_feature, names)))] = ()
 
     def holds(self, word: Word) -> bool:
@@ -103,13 +103,13 @@ class Substitution(Schema):
 
 class Spelling(Schema):
     keep: Tags = ()
-    """The parts of speech that stay as they are."""
+    """Words with these UPOS tags are not respelled."""
     words: dict[Annotated[str, AfterValidator(str.lower)], Annotated[str, AfterValidator(_check_word)]] = {}
-    """Whole words. No pattern is applied to these."""
+    """Replacements for whole words. No pattern is applied to a word that is listed here."""
     patterns: list[Substitution] = []
-    """Applied in order to every other word."""
+    """Substitutions that are applied, in order, to every word that `words` does not list."""
     multiword_tokens: list[Substitution] = []
-    """Applied last to the form of each multiword token."""
+    """Substitutions that are applied last, to the form of each multiword token."""
 
 
 class Adaptation(Schema):

@@ -1,4 +1,4 @@
-"""Taking the words out of a treebank, to leave what transfers between distant languages."""
+"""Delexicalizing a treebank: removing its words, to leave the tags and trees that transfer to other languages."""
 
 from collections.abc import Sequence
 
@@ -13,8 +13,8 @@ _KEPT_COMMENTS = {"sent_id", "text", "language", "newdoc", "newdoc id", "newpar"
 def delexicalize(sentences: Sequence[Sentence], *, blank: bool = False) -> Change:
     """Replace each form with its UPOS tag, or with `_`, in place.
 
-    Whatever else quotes the words goes too: lemmas, MISC but for spacing, translations, and the prepositions in
-    enhanced relations.
+    Everything else that reveals the words is removed too: lemmas, all of MISC except spacing, comments such as
+    translations, and the case markers in enhanced relations.
     """
     changed = 0
     for sentence in sentences:

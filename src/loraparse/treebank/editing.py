@@ -14,7 +14,7 @@ _ABOUT_THE_OLD_FORM = {"SpacesInToken", "TokenRange", "Translit", "CorrectForm"}
 
 @dataclass(frozen=True)
 class Change:
-    """What a transform did."""
+    """How many words a transform changed, and out of how many."""
 
     changed: int
     words: int
@@ -44,14 +44,17 @@ def comment_key(comment: str) -> str:
 
 
 def cased_like(model: str, text: str) -> str:
-    """The text in capitals, or with a capital first, if the model is."""
+    """Give `text` the capitalization of `model`: all capitals, or an initial capital. Otherwise it is unchanged."""
     if model.isupper() and len(model) > 1:
         return text.upper()
     return text[:1].title() + text[1:] if model[:1].isupper() else text
 
 
 def splice(surface: str, old: Sequence[str], new: Sequence[str]) -> str | None:
-    """A multiword token's form with new words for the old, or `None` if it does not show each of them in turn."""
+    """Replace the `old` words with the `new` ones inside a multiword token's form.
+
+    Returns `None` if the form is not the old words in order, apart from punctuation. A contraction such as "du" is not.
+    """
     parts, position = [], 0
     for before, after in zip(old, new, strict=True):
         start = surface.find(before, position)
@@ -69,10 +72,10 @@ def _join(surface: str, old: Sequence[str], new: Sequence[str]) -> str:
 def set_forms(
     sentence: Sentence, forms: Mapping[int, str], fuse: Callable[[str, Sequence[str], Sequence[str]], str] = _join
 ) -> set[int]:
-    """Give words new forms, by id, and return the ids of those that differ from before.
+    """Give words new forms, by word id, and return the ids of the words that changed.
 
-    `fuse` makes a multiword token's form from its old one and its words' old and new ones. Offsets are not updated:
-    `spacing.restore_text` does that for a whole document.
+    `fuse(token's old form, words' old forms, words' new forms)` gives a multiword token's new form. Character offsets
+    are not updated: `spacing.restore_text` does that for a whole document.
     """
     changed: set[int] = set()
     before = [token.form for token in sentence.tokens]
@@ -87,11 +90,11 @@ def set_forms(
             if surface != token.form:
                 token.range_row[0], token.misc = surface, without(token.misc, _ABOUT_THE_OLD_FORM)
     if before != [token.form for token in sentence.tokens]:
-        _requote(sentence)
+        _update_text_comment(sentence)
     return changed
 
 
-def _requote(sentence: Sentence) -> None:
+def _update_text_comment(sentence: Sentence) -> None:
     for token, following in pairwise(sentence.tokens):
         if not space_after(token) and not unicodedata.is_normalized("NFC", token.form + following.form):
             add_space_after(token)

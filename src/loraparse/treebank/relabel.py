@@ -1,4 +1,4 @@
-"""Relabeling words by rule, so that a treebank follows another's guidelines."""
+"""Relabeling words by rule, so that a treebank follows another treebank's annotation guidelines."""
 
 from collections.abc import Sequence
 

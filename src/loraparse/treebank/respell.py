@@ -15,7 +15,7 @@ _SECONDS_FOR_A_WORD = 2
 
 
 def respell(sentences: Sequence[Sentence], spelling: Spelling) -> Change:
-    """Respell forms and lemmas in place, keeping their capitals. The count is of forms."""
+    """Respell forms and lemmas in place, keeping their capitalization. Only changed forms are counted."""
 
     @cache
     def spell(text: str, upos: str | None) -> str:
@@ -26,7 +26,7 @@ def respell(sentences: Sequence[Sentence], spelling: Spelling) -> Change:
         return _substitute(text, upos, spelling.patterns)
 
     def fuse(surface: str, old: Sequence[str], new: Sequence[str]) -> str:
-        # A contraction does not show its words, so it is respelled as a word of its own.
+        # A contraction does not contain its words' forms, so it is respelled as a single word.
         listed = surface.lower() in spelling.words
         fused = (None if listed else splice(surface, old, new)) or spell(surface, None)
         return _substitute(fused, None, spelling.multiword_tokens)
@@ -40,7 +40,7 @@ def respell(sentences: Sequence[Sentence], spelling: Spelling) -> Change:
 
 
 def _substitute(word: str, upos: str | None, rules: Sequence[Substitution]) -> str:
-    """The word after each rule in turn, or as it was if they would leave nothing."""
+    """Apply the rules to a word in order. If the result would be empty, the word is unchanged."""
     text = word
     for rule in rules:
         if not rule.upos or upos in rule.upos:

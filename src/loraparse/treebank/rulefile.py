@@ -21,7 +21,7 @@ Names = Annotated[tuple[str, ...], BeforeValidator(lambda value: value.split() i
 
 
 def compile_pattern(pattern: Any, flags: int = 0) -> regex.Pattern[str]:
-    """For validators: a fault is raised as the `ValueError` that pydantic reports."""
+    """Compile a regular expression inside a pydantic validator, which needs any error raised as a `ValueError`."""
     try:
         return regex.compile(pattern, flags)
     except (regex.error, TypeError) as error:
@@ -30,7 +30,7 @@ def compile_pattern(pattern: Any, flags: int = 0) -> regex.Pattern[str]:
 
 @dataclass(frozen=True)
 class RuleFiles(Generic[Rules]):
-    """One kind of rule file: its schema, and the folder of those that are bundled."""
+    """One kind of rule file: its schema, and the folder that holds the bundled files of that kind."""
 
     schema: type[Rules]
     folder: Path
@@ -46,7 +46,7 @@ class RuleFiles(Generic[Rules]):
         return path
 
     def load(self, name: str | Path) -> Rules:
-        """Read bundled rules by their name, or any by their path."""
+        """Load a bundled rule file by its name, or any rule file by its path."""
         path = self.find(name)
         text = normalize(read_text(path))
         if len(text) > MAX_CHARACTERS:
@@ -68,7 +68,10 @@ class RuleFiles(Generic[Rules]):
 
 
 def _plain(node: yaml.Node | None, place: tuple, lines: dict[tuple, int], seen: set[int]) -> Any:
-    """The node as dicts, lists and strings, so that the word `no` stays a word. Notes each place's line."""
+    """Convert a YAML node to dicts, lists and strings, and record each key path's line number in `lines`.
+
+    Every scalar stays a string, so that the word `no` does not become `False`.
+    """
     if node is None:
         return {}
     lines.setdefault(place, node.start_mark.line + 1)

@@ -1,4 +1,7 @@
-"""Combining, sampling and splitting treebanks. The sentences given are reused, and changed where validity needs it."""
+"""Combining, sampling and splitting treebanks.
+
+The results hold the given sentences, not copies. They are changed in place where valid CoNLL-U requires it.
+"""
 
 import logging
 import random
@@ -17,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 
 def combine(treebanks: Sequence[Sequence[Sentence]]) -> list[Sentence]:
-    """The treebanks one after another. An id that is taken gets a number: `s1`, `s1-2`."""
+    """Concatenate treebanks. A repeated sentence id gets a number: `s1`, `s1-2`."""
     sentences = [sentence for treebank in treebanks for sentence in treebank]
     for treebank in treebanks[1:]:
         if treebank and not treebank[0].starts_paragraph:
@@ -32,9 +35,9 @@ def combine(treebanks: Sequence[Sequence[Sentence]]) -> list[Sentence]:
 
 
 def sample(sentences: Sequence[Sentence], size: int, *, in_words: bool = False, seed: int = 1) -> list[Sentence]:
-    """Random sentences in their order: `size` of them, or the fewest that have `size` words.
+    """Draw `size` random sentences or, with `in_words`, just enough to reach `size` words. They keep their order.
 
-    With one seed, a smaller sample is part of a larger one.
+    With the same seed, a smaller sample is a subset of a larger one.
     """
     unit, available = ("words", count_words(sentences)) if in_words else ("sentences", len(sentences))
     if size > available:
@@ -51,7 +54,7 @@ def sample(sentences: Sequence[Sentence], size: int, *, in_words: bool = False, 
 def split(
     sentences: Sequence[Sentence], dev: float = 0.1, test: float = 0.1, seed: int | None = None
 ) -> dict[Split, list[Sentence]]:
-    """Train, dev and test parts, with these shares of the sentences. A part whose share is 0 is left out.
+    """Split into train, dev and test. `dev` and `test` are shares of the sentences, and 0 leaves that part out.
 
     The parts are consecutive, so that at most two documents are divided. With a seed they are random.
     """
@@ -72,14 +75,14 @@ def split(
 
 
 def mend_seams(sentences: list[Sentence]) -> list[Sentence]:
-    """Mend what the validator refuses when sentences get new neighbours."""
+    """Fix what the UD validator rejects in regrouped sentences: `SpaceAfter=No` at a paragraph's end, parallel ids."""
     for sentence, following in pairwise(sentences):
         if following.starts_paragraph and not space_after(sentence.tokens[-1]):
             add_space_after(sentence.tokens[-1])
     seen = set()
     for sentence in sentences:
         if parallel := sentence.get("parallel_id"):
-            # Numbered alternatives and parts are valid only as a whole series.
+            # A parallel id with a numbered `alt` or `part` is valid only if the file has the whole series.
             if parallel in seen or parallel.count("/") > 1:
                 sentence.comments = [line for line in sentence.comments if comment_key(line) != "parallel_id"]
             seen.add(parallel)
@@ -107,7 +110,7 @@ def _make_ids_unique(sentences: Sequence[Sentence]) -> None:
             new = name
             while new in taken:
                 repeats[name] += 1
-                new = regex.sub("/|$", rf"-{repeats[name]}\g<0>", name, count=1)  # a slash starts a language's code
+                new = regex.sub("/|$", rf"-{repeats[name]}\g<0>", name, count=1)  # before any /language suffix
             sentence.set("sent_id", new)
             taken.add(new)
         repeats.setdefault(name, 1)

@@ -10,7 +10,8 @@ from loraparse.baselines.encodings.planes import Link, links
 class ArcHybrid(Encoding):
     """A word's label holds the transitions from its shift to the next one.
 
-    Both pop the stack's top: `L` hangs it on the next word, and `R` on the word below it.
+    Both transitions pop the top of the stack. `L` (left-arc) attaches it to the first word of the buffer, and `R`
+    (right-arc) to the word below it on the stack.
     """
 
     pattern = "[LR]*"
@@ -43,7 +44,7 @@ class ArcHybrid(Encoding):
 
 
 def projectivize(heads: Sequence[int]) -> list[int]:
-    """The tree with each non-projective arc, shortest first, lifted to the head's head until it is projective."""
+    """Make a tree projective, by repeatedly lifting its shortest non-projective arc to the head's own head."""
     lifted = list(heads)
     while arcs := _non_projective(lifted):
         head, word = min(arcs, key=lambda arc: abs(arc.head - arc.word))

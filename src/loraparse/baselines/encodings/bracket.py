@@ -11,8 +11,8 @@ _ORDER = "<\\/>"
 class Bracket(Encoding):
     r"""`<` ... `\` is a leftward arc and `/` ... `>` a rightward one. The root is the word that no arc points at.
 
-    An arc opens in the label of the word after its left end, and closes in that of its right end. The directions are
-    balanced separately, so only arcs of the same direction must not cross.
+    An arc opens in the label of the word after its left end, and closes in the label of its right end. Leftward and
+    rightward brackets are matched separately, so two arcs may cross if their directions differ.
     """
 
     pattern = r"[<\\/>]*"
@@ -21,7 +21,7 @@ class Bracket(Encoding):
         return [(label,) for label in write_brackets((arc for arc in links(heads) if arc.head), len(heads))]
 
     def decode(self, labels: Sequence[Label], tags: Sequence[str]) -> Heads:
-        """Each part of the labels is a plane of its own. A word that is given two heads keeps the first."""
+        """Decode each part of the labels as a separate plane. A word that is given two heads keeps the first."""
         heads: dict[int, int | None] = {}
         for plane in zip(*labels, strict=True):
             for word, head in _read_brackets(plane):
@@ -39,7 +39,7 @@ def write_brackets(arcs: Iterable[Link], length: int) -> list[str]:
 
 
 def _read_brackets(labels: Sequence[str]) -> list[tuple[int, int | None]]:
-    """Each word that a bracket points at, with its head if the bracket is matched."""
+    """Match the brackets into (dependent, head) pairs. The head is `None` if the dependent's bracket is unmatched."""
     found: list[tuple[int, int | None]] = []
     dependents: list[int] = []
     heads: list[int] = []

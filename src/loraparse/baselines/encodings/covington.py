@@ -6,9 +6,10 @@ from loraparse.baselines.encodings.base import Encoding, Heads, Label
 
 
 class Covington(Encoding):
-    """A word's label has a transition for each word before it, nearest first, as far as the last that it is linked to.
+    """A word's label has one transition for each earlier word, from the nearest to the farthest that shares an arc.
 
-    `L` takes that word as a dependent, `R` as the head, and `N` passes it by. The root is the word left without a head.
+    `L` (left-arc) makes the earlier word a dependent, `R` (right-arc) makes it the head, and `N` (no-arc) skips it. The
+    root is the word that is left without a head.
     """
 
     pattern = "[LRN]*"

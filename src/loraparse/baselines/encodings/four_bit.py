@@ -8,20 +8,21 @@ from loraparse.baselines.encodings.planes import Link, links
 
 
 class Bits(NamedTuple):
-    """A word's part in the arcs of one plane."""
+    """What a word's label says about the arcs of one plane."""
 
     side: str | None
-    """`left` or `right` of its head, if its own arc is in this plane."""
+    """Whether the word is `left` or `right` of its head, or `None` if the arc from its head is not in this plane."""
     outermost: bool
-    """Whether it is its head's farthest dependent on that side."""
+    """Whether the word is its head's farthest dependent on that side."""
     has_left: bool
     has_right: bool
 
 
 class FourBit(Encoding):
-    """At most 16 labels. The bits: is a right dependent, is the outermost one, has left dependents, has right ones.
+    """An encoding with at most 16 labels.
 
-    The root is the right dependent of a word 0.
+    The bits say whether the word is a right dependent, is its head's outermost dependent on that side, has left
+    dependents, and has right dependents. The root is the right dependent of a dummy word 0.
     """
 
     pattern = "[01]{4}"
@@ -51,7 +52,7 @@ def write_plane(arcs: Sequence[Link], length: int) -> list[Bits]:
 
 
 def read_plane(plane: Sequence[Bits]) -> Iterator[tuple[int, int]]:
-    """Words with their heads. Each direction is one sweep with a stack of the heads that await dependents."""
+    """Yield (dependent, head) pairs. Each direction takes one pass, with a stack of the heads that await dependents."""
     words = list(enumerate(plane, 1))
     for side, sweep, waiting in (("right", words, [0]), ("left", words[::-1], [])):
         for word, bits in sweep:

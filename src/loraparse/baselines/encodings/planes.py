@@ -1,4 +1,4 @@
-"""Sharing a tree's arcs between two planes, so that the arcs within each can be written as balanced brackets."""
+"""Dividing a tree's arcs between two planes, so that the arcs within each can be written as balanced brackets."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
@@ -23,9 +23,10 @@ def cross_in_one_direction(a: Link, b: Link) -> bool:
 
 
 def assign_planes(arcs: Iterable[Link], clash: Callable[[Link, Link], bool]) -> tuple[list[Link], list[Link]]:
-    """Greedy and second-plane-averse: each arc takes the first plane in which nothing clashes with it, or none.
+    """Assign arcs to two planes greedily, preferring the first (the second-plane-averse strategy).
 
-    Arcs are taken by their right end, shortest first.
+    An arc goes to the first plane in which no arc clashes with it, and is dropped if both have such an arc. Arcs are
+    taken in the order of their right ends, and the shorter first where those are equal.
     """
     planes: tuple[list[Link], list[Link]] = ([], [])
     for arc in sorted(arcs, key=lambda arc: (max(arc), -min(arc))):

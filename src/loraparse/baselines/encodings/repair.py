@@ -1,13 +1,14 @@
-"""Making a tree of whatever a sequence of labels says."""
+"""Repairing decoded heads, so that they form a tree."""
 
 from collections.abc import Sequence
 
 
 def repair(heads: Sequence[int | None], root_scores: Sequence[float] | None = None) -> list[int]:
-    """A tree with one root that keeps as many of the heads as any tree can. A tree comes back unchanged.
+    """Return a single-rooted tree that keeps as many of the given heads as possible. A valid tree is unchanged.
 
-    `root_scores` rates each word as the root. A cycle is cut at its best-rated word. The root is the best-rated of the
-    words that claim to be it, or else of those without a head, and the rest of them hang on it.
+    `root_scores` gives each word's score for being the root. A cycle is broken at its highest-scoring word. The root is
+    the highest-scoring word with head 0 or, if there is none, the highest-scoring word without a head. The remaining
+    words without a head are attached to the root.
     """
     words = range(1, len(heads) + 1)
     scores = dict(zip(words, root_scores or [0.0] * len(heads), strict=True))

@@ -10,8 +10,9 @@ from loraparse.baselines.encodings.planes import assign_planes, cross_in_one_dir
 class SevenBit(Encoding):
     """The 4-bit encoding in two planes, with at most 128 labels.
 
-    The bits: is a right dependent, its arc is in the second plane, is the outermost dependent there, and for each
-    plane whether it has left and right dependents. An arc that fits in neither plane is lost.
+    The first three bits say whether the word is a right dependent, whether its arc is in the second plane, and whether
+    it is the outermost dependent in its plane. The other four say, for each plane, whether the word has left dependents
+    and right dependents. An arc that fits in neither plane is lost.
     """
 
     pattern = "[01]{7}"

@@ -1,4 +1,4 @@
-"""Word, spelling and tag embeddings under BiLSTM layers."""
+"""A BiLSTM over word embeddings, character-level word vectors and tag embeddings."""
 
 import re
 from collections import Counter
@@ -16,12 +16,15 @@ from loraparse.corpus.annotation import UPOS
 from loraparse.corpus.text import normalize
 
 _UNKNOWN = 0
-_EDGE = 8  # a long word is spelt by this many characters from each end
+_EDGE = 8  # the character LSTM reads only this many characters from each end of a long word
 _DIGIT = re.compile(r"\d")
 
 
 def count_vocabulary(forms: Iterable[str]) -> tuple[dict[str, int], list[str]]:
-    """The words with their counts, and the characters. Those seen once are left out, to teach the unknown one."""
+    """Return the word counts and the character vocabulary.
+
+    Characters that occur only once are left out, so that the unknown character's embedding gets trained.
+    """
     forms = list(forms)
     characters = Counter(character for form in forms for character in normalize(form))
     return dict(Counter(map(_key, forms))), sorted(character for character, n in characters.items() if n > 1)
@@ -31,10 +34,11 @@ def _key(form: str) -> str:
     return _DIGIT.sub("0", normalize(form).lower())
 
 
-class BothWays(nn.Module):
-    """A BiLSTM layer that padding does not affect.
+class BiLstmLayer(nn.Module):
+    """A BiLSTM layer whose outputs do not depend on padding.
 
-    Packed sequences would do the same, but rule out the fused kernel on a CPU.
+    It reverses each row within its own length. Packed sequences would give the same result, but cannot use the fused
+    LSTM kernel on a CPU.
     """
 
     def __init__(self, inputs: int, size: int) -> None:
@@ -43,7 +47,7 @@ class BothWays(nn.Module):
         self.backward = nn.LSTM(inputs, size, batch_first=True)
 
     def forward(self, x: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-        """[rows, steps, inputs] to each direction's [rows, steps, size], both in the order of the input."""
+        """Map [rows, steps, inputs] to the forward and backward states, each [rows, steps, size] in input order."""
         rows, steps, _ = x.shape
         mirror = (lengths[:, None] - 1 - torch.arange(steps, device=x.device)) % steps
         order = (mirror + steps * torch.arange(rows, device=x.device)[:, None]).flatten()
@@ -56,7 +60,8 @@ class BothWays(nn.Module):
 
 class BiLstm(Body):
     limits = Limits(passage_tokens=1000, sentence_tokens=1000, sentence_words=1000)
-    doubt: Tensor
+    drop_rates: Tensor
+    """Word dropout: for each word id, the probability that training replaces it with the unknown word."""
 
     def __init__(self, settings: BiLstmSettings, tables: Inventory, *, reads_forms: bool, reads_tags: bool) -> None:
         super().__init__()
@@ -69,15 +74,16 @@ class BiLstm(Body):
             self.words = nn.Embedding(len(tables.words) + 1, settings.word_size)
             nn.init.normal_(self.words.weight, std=0.1)
             self.characters = nn.Embedding(len(tables.characters) + 1, settings.character_size)
-            self.spelling = BothWays(settings.character_size, settings.spelling_size)
+            self.spelling = BiLstmLayer(settings.character_size, settings.spelling_size)
             counts = torch.tensor([1, *tables.words.values()])
-            self.register_buffer("doubt", settings.word_dropout / (settings.word_dropout + counts), persistent=False)
+            drop_rates = settings.word_dropout / (settings.word_dropout + counts)
+            self.register_buffer("drop_rates", drop_rates, persistent=False)
             inputs += settings.word_size + 2 * settings.spelling_size
         if reads_tags:
             self.tags = nn.Embedding(len(UPOS), settings.tag_size)
             inputs += settings.tag_size
         sizes = [inputs] + [self.size] * (settings.layers - 1)
-        self.layers = nn.ModuleList(BothWays(size, settings.hidden_size) for size in sizes)
+        self.layers = nn.ModuleList(BiLstmLayer(size, settings.hidden_size) for size in sizes)
 
     def forward(self, batch: Sequence[Input]) -> Tensor:
         vectors = self._embed([form for sentence in batch for form in sentence.forms]) if self.reads_forms else []
@@ -91,12 +97,12 @@ class BiLstm(Body):
         return self._drop(x).flatten(0, 1).index_select(0, filled.flatten().nonzero()[:, 0])
 
     def _embed(self, forms: list[str]) -> list[Tensor]:
-        """Each word's embedding and spelling. A form that recurs in the batch is spelt once."""
+        """Each word's embedding and its character-level vector. The character LSTM reads each distinct form once."""
         kinds = {form: number for number, form in enumerate(dict.fromkeys(forms))}
         places = self.tensor([kinds[form] for form in forms])
         ids = self.tensor([self.word_ids.get(_key(form), _UNKNOWN) for form in kinds])[places]
         if self.training:
-            ids = ids.masked_fill(torch.rand(len(ids), device=ids.device) < self.doubt[ids], _UNKNOWN)
+            ids = ids.masked_fill(torch.rand(len(ids), device=ids.device) < self.drop_rates[ids], _UNKNOWN)
         spelt = [self._spell(form) for form in kinds]
         lengths = self.tensor([len(characters) for characters in spelt])
         onward, backward = self.spelling(self._drop(self.characters(self.tensor(pad(spelt)))), lengths)
@@ -109,5 +115,5 @@ class BiLstm(Body):
         return [self.character_ids.get(character, _UNKNOWN) for character in shown] or [_UNKNOWN]
 
     def _drop(self, x: Tensor) -> Tensor:
-        """Dropout with the same mask at every step."""
+        """Variational dropout: a sequence has the same mask at every time step."""
         return x * dropout(x.new_ones(len(x), 1, x.shape[-1]), self.settings.dropout) if self.training else x

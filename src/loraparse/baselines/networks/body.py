@@ -1,4 +1,4 @@
-"""What a labeler needs of the network under its outputs."""
+"""The interface of a labeler's body: the network that gives each word a vector for the classifiers."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -16,24 +16,24 @@ _TAG_IDS = {tag: number for number, tag in enumerate(UPOS)}
 class Input(NamedTuple):
     forms: Sequence[str]
     tags: Sequence[str]
-    """Read only by a body that was built to."""
+    """UPOS tags. A body reads them only if it was built with `reads_tags`."""
 
 
 class Body(nn.Module, ABC):
     size: int
-    """Of a word's vector."""
+    """The dimension of a word's vector."""
     limits: Limits
 
     @abstractmethod
     def forward(self, batch: Sequence[Input]) -> Tensor:
-        """[words of all the sentences, size]"""
+        """One vector for each word of the batch, without padding: [words, size]."""
 
     def costs(self, forms: Sequence[str]) -> list[int]:
-        """What each word counts towards `limits.sentence_tokens`."""
+        """Each word's length in tokens, which counts towards `limits.sentence_tokens`."""
         return [1] * len(forms)
 
     def finish(self) -> None:
-        """Get ready for parsing, once the weights will change no more."""
+        """Prepare the body for inference. Called once its weights are final."""
 
     def tensor(self, values: Sequence[int] | Sequence[Sequence[int]]) -> Tensor:
         return torch.tensor(values, dtype=torch.long, device=next(self.parameters()).device)

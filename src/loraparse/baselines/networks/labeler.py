@@ -1,4 +1,4 @@
-"""A shared body with one output for each part of the label. Parsers and taggers are both this."""
+"""The sequence labeler, used as both parser and tagger: a body with one classifier for each part of the label."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,7 +20,7 @@ from loraparse.errors import LoraparseError
 from loraparse.networks.devices import pick_dtype
 
 Probabilities: TypeAlias = dict[str, NDArray[np.float32]]
-"""For each output, [a sentence's words, labels]."""
+"""One sentence's label probabilities, by classifier: [words, labels]."""
 
 _BATCH_TOKENS = 2048
 
@@ -29,7 +29,7 @@ class Labeler(nn.Module):
     def __init__(self, recipe: BaselineRecipe, role: Role, tables: Inventory, device: torch.device, dtype: str) -> None:
         super().__init__()
         self.tables, self.device = tables, device
-        # bfloat16 makes so small an LSTM no faster.
+        # An LSTM this small is no faster in bfloat16.
         self.dtype = pick_dtype(device, "float32" if (recipe.network, dtype) == ("bilstm", "auto") else dtype)
         reads_tags = role == "parser" and recipe.tags != "none"
         self.body: Body
@@ -44,7 +44,7 @@ class Labeler(nn.Module):
         self.to(device)
 
     def forward(self, batch: Sequence[Input]) -> dict[str, Tensor]:
-        """For each output, the logits: [words of all the sentences, labels]."""
+        """Each classifier's logits, for all words of the batch: [words, labels]."""
         with torch.autocast(self.device.type, self.dtype, enabled=self.dtype != torch.float32):
             vectors = self.body(batch)
         return {part: output(vectors.float()) for part, output in self.outputs.items()}
@@ -71,6 +71,6 @@ class Labeler(nn.Module):
             raise LoraparseError(f"{path} is missing or damaged ({error}). Copy or train the model again.") from None
         expected = {name: p.shape for name, p in self.named_parameters() if p.requires_grad}
         if {name: tensor.shape for name, tensor in weights.items()} != expected:
-            raise LoraparseError(f"{path} does not fit the network that its folder describes. Copy or train it again.")
+            raise LoraparseError(f"{path} does not fit the network in baseline.json. Copy or train the model again.")
         self.load_state_dict(weights, strict=False)
         self.body.finish()

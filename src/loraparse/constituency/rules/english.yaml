@@ -109,7 +109,8 @@ heads:
     - first: "*"
 
 relations:
-  # Punctuation and conjunctions go with what follows them in a coordination, and with what they set off.
+  # In a coordination, punctuation and conjunctions attach to the next conjunct. Other punctuation attaches to the
+  # phrase that it sets off.
   - {label: *opening, deprel: punct, unless: {side: left}, to_next: {unless: {label: *punctuation}}}
   - {label: "-RRB- -RSB-", deprel: punct, side: right, to_previous: {previous: {label: *opening}, side: right}}
   - {label: HYPH, deprel: punct, side: left, to_previous: "*"}

@@ -80,7 +80,7 @@ heads:
     - first: "*"
 
 relations:
-  # Punctuation goes with what it introduces or sets off.
+  # Punctuation attaches to the phrase that it introduces or sets off.
   - {label: PONCT, word: *opening, side: right, to_next: {unless: PONCT}, deprel: punct}
   - {label: PONCT, word: *closing, side: right, to_previous: {side: right, previous: {word: *opening}}, deprel: punct}
   - {label: PONCT, word: ", ; :", side: right, to_next: {unless: PONCT}, deprel: punct}

@@ -4,7 +4,7 @@
 # In each list, the first rule that fits is used. Prepositions and copulas are heads, as in Minipar.
 #
 # UNTESTED ON A CORPUS. The paper lists its relations, but gives neither their definitions nor its rules. So these are
-# one reading of them. The list has no label for objects, which are `sc` here.
+# our interpretation. The list has no label for objects, which are `sc` here.
 language: Spanish
 
 own_labels:

@@ -1,1 +1,1 @@
-"""Growing a treebank in rounds: a parser drafts, a person corrects, and the parser learns from that."""
+"""Growing a treebank in rounds: a parser drafts trees, a person corrects them, and the parser is retrained."""

@@ -18,22 +18,22 @@ _PROBLEMS_SHOWN = 30
 
 @dataclass(frozen=True)
 class Review:
-    """A corrected round beside its draft."""
+    """The comparison of a corrected round with the parser's draft."""
 
     path: Path
     sentences: int
     words: int
     untouched: bool
     same_text: int
-    """The sentences that still have a draft's id and text. The others were cut, joined, added or retyped."""
+    """How many sentences still have a drafted one's id and text. The others were split, joined, added or edited."""
     left_out: int
-    """The draft's sentences whose id is gone."""
+    """How many of the draft's sentence ids are missing from the corrected file."""
     draft_scores: dict[str, float]
-    """The draft's F1 against the corrections, on those sentences."""
+    """The draft's F1 scores against the corrections, on the sentences counted in `same_text`."""
 
 
 def read_corrected(paths: Sequence[Path]) -> list[list[Sentence]]:
-    """Each file's sentences. One error lists the faults of all of them."""
+    """Read and check each file's sentences. The problems of all the files are raised together, in one error."""
     problems: list[str] = []
     ids: dict[str, Path] = {}
     rounds = []
@@ -47,7 +47,7 @@ def read_corrected(paths: Sequence[Path]) -> list[list[Sentence]]:
             except ConlluError as error:
                 problems.append(str(error))
         if not any(map(str.strip, lines)):
-            problems.append(f"{path} is empty. Put your copy back, or the one in the drafts folder.")
+            problems.append(f"{path} is empty. Restore your copy, or copy the file from the drafts folder.")
         rounds.append(sentences)
     if problems:
         shown = problems[:_PROBLEMS_SHOWN] + ["..."] * (len(problems) > _PROBLEMS_SHOWN)

@@ -1,4 +1,4 @@
-"""Finding a text's sentences, and parsing the next of them for a person to correct."""
+"""Splitting a text into sentences, and parsing the next round's sentences for a person to correct."""
 
 from collections.abc import Sequence
 from statistics import fmean
@@ -10,13 +10,13 @@ from loraparse.treebank.bootstrap.settings import Settings
 from loraparse.treebank.editing import comment_key, without
 from loraparse.treebank.selection import mend_seams
 
-# They would go stale as soon as a person changed a token.
+# These MISC keys are dropped from drafts: they would be wrong as soon as a person changed a token.
 _OFFSETS = {"TokenRange", "SpacesBefore", "SpacesAfter", "SpacesInToken"}
-_OF_THE_MODEL = {"parsed_as", "divided", "tokens", "treebank"}
+_PARSER_COMMENTS = {"parsed_as", "divided", "tokens", "treebank"}
 
 
 def make_pool(documents: Sequence[Document], pipeline: Pipeline, language: str) -> list[Sentence]:
-    """The documents' sentences, in the language and each with an id of its own."""
+    """Split the documents into sentences, and give each sentence the language and a unique id."""
     sentences = []
     for document in documents:
         for sentence in document.sentences:
@@ -32,7 +32,7 @@ def make_pool(documents: Sequence[Document], pipeline: Pipeline, language: str) 
 
 
 def draft(pool: Sequence[Sentence], pipeline: Pipeline, settings: Settings) -> list[Sentence]:
-    """Parsed sentences that just reach the round's size: the first ones, or the least confident first."""
+    """Parse just enough sentences for a round: the pool's first ones, or its least confident candidates."""
     by_confidence = settings.order == "confidence"
     candidates = _first(pool, max(settings.words, settings.candidates) if by_confidence else settings.words)
     documents = (_to_parse(sentence, settings) for sentence in candidates)
@@ -62,7 +62,7 @@ def _confidence(sentence: Sentence) -> float:
 
 
 def _tidy(sentence: Sentence, comments: list[str], language: str) -> None:
-    sentence.comments = [comment for comment in comments if comment_key(comment) not in _OF_THE_MODEL]
+    sentence.comments = [comment for comment in comments if comment_key(comment) not in _PARSER_COMMENTS]
     sentence.set("text", join_forms(sentence.tokens))
     sentence.set("language", language)
     for token in sentence.tokens:

@@ -2,9 +2,9 @@
 
     bootstrap.json          the settings
     pool.conllu             all of the text's sentences
-    round-01.conllu ...     the person's files. Each is made once, and after that only read.
+    round-01.conllu ...     the files that the person corrects. Each is written once, and after that only read.
     drafts/                 the same files as the parser wrote them
-    models/round-01 ...     the model that has learnt the rounds up to that one
+    models/round-01 ...     the model trained on that round and all earlier ones
 
 There is no other state, so a command that was killed can be run again.
 """
@@ -35,9 +35,9 @@ SETTINGS = "bootstrap.json"
 _CORRECTIONS = "corrections.conllu"
 
 Load = Callable[..., Pipeline]
-"""Opens a model, as `Pipeline.load` does."""
+"""A function that loads a model, as `Pipeline.load` does."""
 Train = Callable[[Settings, Path, Path], None]
-"""Trains on a file of corrections, into a folder."""
+"""A function that trains on a CoNLL-U file of corrections, and saves the model in a folder."""
 
 logger = logging.getLogger(__name__)
 
@@ -88,10 +88,10 @@ class Project:
             last, following = len(corrected), self.file(len(corrected) + 1)
             if self._reviews(corrected)[-1].untouched and not accept_untouched:
                 raise LoraparseError(
-                    f"{self.file(last)} is as the parser wrote it. Correct it first, or add --accept if it is right."
+                    f"{self.file(last)} is unchanged from the draft. Correct it first, or add --accept if it is right."
                 )
             if following.exists():
-                raise LoraparseError(f"{following} is in the way of the next round. Move it elsewhere.")
+                raise LoraparseError(f"{following} already exists, and the next round needs that name. Move it away.")
             trained = str(self._train(last, combine(corrected), train))
             used = {s.get("sent_id") for number in self.rounds for s in read_conllu(self._draft(number)).sentences}
             pool = [s for s in read_conllu(self.folder / "pool.conllu").sentences if s.get("sent_id") not in used]
@@ -127,7 +127,7 @@ class Project:
         return reviews
 
     def _train(self, number: int, sentences: list[Sentence], train: Train) -> Path:
-        """The round's model. Work that was done on the very same corrections is kept."""
+        """Train the round's model and return its folder. A whole or partial run on the same corrections is reused."""
         for sentence in sentences:
             sentence.set("language", sentence.language or self.settings.language)
         text, models = _conllu(sentences), self.folder.absolute() / "models"

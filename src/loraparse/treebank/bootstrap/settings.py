@@ -1,4 +1,4 @@
-"""What a bootstrapping project is told at its start, and keeps in `bootstrap.json`."""
+"""A bootstrapping project's settings, which are given at its start and kept in `bootstrap.json`."""
 
 from typing import Any, Literal
 
@@ -11,31 +11,31 @@ Order = Literal["text", "confidence"]
 
 
 class Settings(Schema):
-    """Paths are absolute, so that the project works from any folder."""
+    """The content of `bootstrap.json`. Paths are absolute, so that the project works from any working directory."""
 
     format_version: int = 2
     language: str = Field(pattern=r"^\S+( \S+)*$")
     model: str = DEFAULT_MODEL
-    """A language model or a baseline."""
+    """The model that drafts the first round: a language model or a baseline."""
     parser: str | None = None
-    """A baseline that finds the trees in the language model's place."""
+    """A baseline that replaces the language model's UD stage."""
     treebanks: list[str] = []
-    """Trained on beside the corrections. A baseline's own are the default."""
+    """Treebanks to train on besides the corrections. For a baseline, the default is those of its own recipe."""
     words: int = Field(default=1000, ge=1)
     order: Order = "text"
     candidates: int = Field(default=20_000, ge=1)
-    """The least confident sentences are chosen among the next this many words."""
+    """With the order `confidence`, how many words of the pool are parsed to find the least confident sentences."""
     given_words: bool = False
-    """Whether the text came split into words, which are then kept."""
+    """Whether the input was already split into words, which the drafts then keep."""
     recipe: str = "small"
     max_steps: int | None = Field(default=None, ge=1)
     repeat: int = Field(default=1, ge=1)
-    """How many times the corrections count in training."""
+    """The weight of the corrections in the training data."""
 
     @model_validator(mode="before")
     @classmethod
     def _migrate(cls, content: Any) -> Any:
-        """In version 1 the default model was the starter, and the recipe `small` was for its format."""
+        """Read version 1, whose default model was `starter` and whose recipe `small` is now called `small-onepass`."""
         if not isinstance(content, dict) or content.get("format_version") != 1:
             return content
         recipe = content.get("recipe", "small")

@@ -1,4 +1,4 @@
-"""From UD's tags and features to UniMorph's, and from those to the cells that a table really has."""
+"""Mapping UD tags and features to UniMorph tags, and those to the nearest paradigm cell that a table has."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ _PARTS_OF_SPEECH = {
     "AUX": "AUX", "ADP": "ADP", "CCONJ": "CONJ", "SCONJ": "COMP", "PART": "PART", "INTJ": "INTJ",
 }  # fmt: skip
 
-# A clash in an earlier feature counts for more. Each feature's first value is the unmarked one.
+# A conflict in an earlier feature outweighs those in later ones. Each feature's first value is the unmarked one.
 _FEATURES = {
     "VerbForm": {"Fin": "FIN", "Inf": "NFIN", "Part": "V.PTCP", "Conv": "V.CVB", "Sup": "V.CVB", "Ger": "V.MSDR",
                  "Vnoun": "V.MSDR"},
@@ -34,7 +34,7 @@ _FEATURES = {
 }  # fmt: skip
 _UNMARKED = {next(iter(values.values())) for name, values in _FEATURES.items() if name != "Degree"}
 _DIMENSIONS = [{part for tag in values.values() for part in tag.split("/")} for values in _FEATURES.values()]
-_SPELLINGS = {"INST": "INS", "V.PTCP.PRS": "V.PTCP/PRS", "V.PTCP.PST": "V.PTCP/PST"}  # in older tables
+_SPELLINGS = {"INST": "INS", "V.PTCP.PRS": "V.PTCP/PRS", "V.PTCP.PST": "V.PTCP/PST"}  # as older tables spell them
 
 
 def to_unimorph(word: Word) -> Cell | None:
@@ -51,12 +51,13 @@ def to_unimorph(word: Word) -> Cell | None:
 def nearest_cell(wanted: Cell, cells: Sequence[Cell]) -> Cell | None:
     """The cell of the same part of speech that is most like `wanted`, or `None` if there is none.
 
-    Two languages seldom mark the same things, and an inflector knows only its table's cells. The fewest clashes win,
-    then the most shared tags, then the fewest marked tags that were not asked for, then the earlier cell.
+    Two languages seldom mark the same features, and an inflector knows only its table's cells. Cells are ranked by the
+    fewest conflicting features, then the most shared tags, then the fewest marked tags that `wanted` lacks, then their
+    order in `cells`.
     """
     tags = _values(wanted)
     if "V.PTCP" in tags and not tags & {"PRS", "FUT"}:
-        tags.add("PST")  # treebanks that leave a participle's tense out mostly mean this one
+        tags.add("PST")  # in treebanks, a participle without a tense is usually the past participle
     parts_of_speech = tags & set(_PARTS_OF_SPEECH.values())
 
     def distance(cell: Cell) -> tuple[list[bool], int, int]:
@@ -68,7 +69,7 @@ def nearest_cell(wanted: Cell, cells: Sequence[Cell]) -> Cell | None:
 
 
 def _values(cell: Cell) -> set[str]:
-    """The tags one by one, with those that they imply."""
+    """A cell's tags with alternatives split (`ACC/NOM`), plus the tags that they imply (`V.PTCP` implies `V`)."""
     values = {value for tag in cell for value in _SPELLINGS.get(tag, tag).split("/")}
     if any(value.startswith("V.") for value in values):
         values.add("V")

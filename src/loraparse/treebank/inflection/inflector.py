@@ -31,7 +31,7 @@ class Manifest(Schema):
     cells: list[Annotated[Cell, Field(min_length=1)]] = Field(min_length=1)
     """The table's cells, the most frequent first."""
     growth: int = Field(ge=0, le=1000)
-    """The most characters that a form in the table adds to its lemma."""
+    """The largest number of characters by which a form in the table is longer than its lemma."""
 
 
 class Inflector:
@@ -51,7 +51,7 @@ class Inflector:
         return inflector
 
     def save(self, folder: Path) -> None:
-        """The manifest is written last, so a folder that has one is whole."""
+        """Write the weights, then the manifest, so that a folder with a manifest is always complete."""
         folder.mkdir(parents=True, exist_ok=True)
         (folder / MANIFEST).unlink(missing_ok=True)
         (folder / WEIGHTS).write_bytes(save(self.network.state_dict()))
@@ -59,7 +59,7 @@ class Inflector:
             stream.write(self.manifest.model_dump_json() + "\n")
 
     def inflect(self, requests: Sequence[tuple[str, Cell]]) -> list[str]:
-        """The form of each lemma in its cell, or the lemma itself where the network gives no whole word."""
+        """Inflect each lemma for its cell. Where the network's output is empty or never ends, the lemma is returned."""
         self.network.eval()
         forms: dict[tuple[str, Cell], str] = {}
         distinct = sorted(set(requests), key=lambda request: (len(request[0]), request))
@@ -77,7 +77,7 @@ class Inflector:
         return [forms[request] for request in requests]
 
     def accuracy(self, entries: Sequence[Entry]) -> float:
-        """The percentage of the entries whose form is written exactly."""
+        """Exact-match accuracy on the entries, as a percentage."""
         forms = self.inflect([(entry.lemma, entry.cell) for entry in entries])
         return 100 * sum(form == entry.form for form, entry in zip(forms, entries, strict=True)) / len(entries)
 

@@ -1,11 +1,11 @@
 """A character transducer with hard monotonic attention, as in SIGMORPHON 2020's baseline.
 
-Each character of the form is written while attending to exactly one character of the lemma, and that place never moves
-left. The decoder's state does not depend on the places, so the sum over all alignments is exact: it is the forward
-algorithm of a hidden Markov model. An output can also be "copy what is attended to", which carries over the letters of
-a related language that the table never had.
+The decoder emits each character of the form while attending to exactly one position of the lemma, and that position
+never moves left. The decoder's state does not depend on the alignment, so the sum over all alignments is exact: it is
+the forward algorithm of a hidden Markov model. The output COPY emits the attended character, which lets the network
+keep a related language's letters that the training table lacks.
 
-In shapes, B is the batch, S the lemma's length, T the form's and V the alphabet's size.
+In tensor shapes, B is the batch size, S the lemma's length, T the form's length and V the alphabet's size.
 """
 
 import torch
@@ -16,9 +16,9 @@ PAD, START, END, UNKNOWN, COPY = range(5)
 RESERVED = 5
 """The first id of a real character. Ids past the alphabet are characters that can only be copied."""
 
-_NEVER = -1e4  # finite, so that no gradient is NaN
+_NEVER = -1e4  # stands for log 0, but is finite so that no gradient is NaN
 _JUMP_PRIOR = (0.0, 2.0, -1.0, -3.0)
-"""First scores for staying, and for moving by one, two or more places. Without them, double letters get lost."""
+"""Prior scores for advancing the attention by 0, 1, 2 or more positions. Without them, double letters get lost."""
 
 
 class Transducer(nn.Module):
@@ -31,7 +31,7 @@ class Transducer(nn.Module):
         self.encoder = nn.LSTM(half, half, batch_first=True, bidirectional=True)
         self.decoder = nn.LSTM(2 * half, width, batch_first=True)
         self.dropout = nn.Dropout(dropout)
-        # Each gives a vector to score places with, and one to choose the output with.
+        # Each of these two projections gives two vectors: one for the attention scores, and one for the output layer.
         self.from_lemma = nn.Linear(3 * half, 2 * width)
         self.from_state = nn.Linear(width, 2 * width)
         self.output = nn.Linear(width, self.size)
@@ -53,7 +53,7 @@ class Transducer(nn.Module):
 
     @torch.no_grad()
     def generate(self, lemmas: Tensor, tags: Tensor, steps: int) -> Tensor:
-        """The likeliest character at each step, summed over alignments, [B, at most `steps`]."""
+        """Decode greedily, summing over alignments at each step. Returns character ids, [B, at most `steps`]."""
         cell, memory = self._encode(lemmas, tags)
         size = max(self.size, int(lemmas.max()) + 1)
         places, previous, state = _first_place(lemmas), lemmas[:, :1], None
@@ -86,7 +86,7 @@ class Transducer(nn.Module):
         return cell, self.from_lemma(torch.cat([self.dropout(encoded), cell.expand(-1, lemmas.shape[1], -1)], 2))
 
     def _score(self, states: Tensor, memory: Tensor, lemmas: Tensor) -> tuple[Tensor, Tensor]:
-        """Log-probabilities of moving from each place to each [B, T, S, S], and of each output there [B, T, S, V]."""
+        """Log-probabilities of transitions between lemma positions [B, T, S, S], and of emissions [B, T, S, V]."""
         keys, values = memory.chunk(2, 2)
         queries, contexts = self.from_state(self.dropout(states)).chunk(2, 2)
         scores = (queries @ keys.transpose(1, 2)).masked_fill(lemmas[:, None] == PAD, _NEVER)
@@ -102,5 +102,5 @@ def _first_place(lemmas: Tensor) -> Tensor:
 
 
 def _advance(places: Tensor, moves: Tensor) -> Tensor:
-    """Take log-probabilities of places [B, S] one step on, by those of moving from each to each [B, S, S]."""
+    """One step of the forward algorithm, in log space: apply transitions [B, S, S] to position scores [B, S]."""
     return (places[..., None] + moves).logsumexp(1)

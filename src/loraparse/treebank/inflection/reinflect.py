@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def reinflect(sentences: Sequence[Sentence], inflector: "Inflector") -> Change:
     """Reinflect in place each word of a part of speech that the inflector's table covers.
 
-    A word stays if it has no lemma or no features, or if its lemma has no letters or has digits.
+    A word is left unchanged if it has no lemma or no features, or if its lemma has no letters or has digits.
     """
     words = [word for sentence in sentences for word in sentence.words]
     if not any(word.lemma and word.feats for word in words):

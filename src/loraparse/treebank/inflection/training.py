@@ -19,18 +19,18 @@ _LEARNING_RATE = 5e-3
 _DROPOUT = 0.2
 _ENOUGH_STEPS = 3000
 _DISGUISED = 0.25
-"""The share of examples in which one letter is made foreign, so that the network learns to copy such letters."""
+"""The share of examples in which one letter is replaced by an unknown one, so that the network learns to copy those."""
 
 
 @dataclass(frozen=True)
 class Report:
-    """Figures on the test lemmas, which neither training nor the choice of epoch saw."""
+    """Scores on the test lemmas, which were used neither for training nor for choosing the best epoch."""
 
     lemmas: int
     forms: int
     accuracy: float
     copy_accuracy: float
-    """The percentage of forms that are the lemma itself."""
+    """The accuracy of copying the lemma: the percentage of forms that equal their lemma."""
 
 
 def train_inflector(
@@ -74,14 +74,14 @@ def _fit(inflector: Inflector, train: list[Entry], dev: list[Entry], epochs: int
 
 
 def _batches(entries: list[Entry], rng: random.Random) -> list[list[Entry]]:
-    """Batches of about one length each, in random order."""
+    """Batches of entries with lemmas of similar length, in random order."""
     ordered = sorted(entries, key=lambda entry: len(entry.lemma) + 3 * rng.random())
     batches = [ordered[start : start + _BATCH] for start in range(0, len(ordered), _BATCH)]
     return rng.sample(batches, len(batches))
 
 
 def _disguise(lemmas: Tensor, forms: Tensor, foreign: int) -> tuple[Tensor, Tensor]:
-    """In some rows, give an id outside the alphabet to a letter that the lemma and the form have equally often."""
+    """In some rows, replace one letter with the unknown id `foreign`, if lemma and form have it equally often."""
     letter = lemmas.gather(1, torch.multinomial((lemmas >= RESERVED).float(), 1))
     in_lemma, in_form = lemmas == letter, forms == letter
     chosen = ((in_lemma.sum(1) == in_form.sum(1)) & (torch.rand(len(lemmas)) < _DISGUISED))[:, None]

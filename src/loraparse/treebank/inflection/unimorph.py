@@ -11,10 +11,10 @@ from loraparse.corpus.text import normalize
 from loraparse.errors import LoraparseError
 
 MAX_CHARACTERS = 64
-"""The longest lemma or form. Training takes time in the product of the two lengths."""
+"""The length limit of a lemma or form. Training time grows with the product of the two lengths."""
 
 Cell = tuple[str, ...]
-"""A place in a paradigm, as sorted UniMorph tags: `("DAT", "INDF", "N", "PL")`."""
+"""A cell of a paradigm, as sorted UniMorph tags: `("DAT", "INDF", "N", "PL")`."""
 
 
 class Entry(NamedTuple):
@@ -44,7 +44,7 @@ def _entry(line: str, place: str) -> Entry:
     if not (lemma and form and parse_cell(tags)):
         raise LoraparseError(f"{place}: expected a lemma, a form and tags like N;DAT;PL, separated by tabs.")
     if max(len(lemma), len(form)) > MAX_CHARACTERS:
-        raise LoraparseError(f"{place}: a lemma or form may have {MAX_CHARACTERS} characters. Remove the line.")
+        raise LoraparseError(f"{place}: a lemma or form has over {MAX_CHARACTERS} characters. Remove the line.")
     return Entry(lemma, form, parse_cell(tags))
 
 

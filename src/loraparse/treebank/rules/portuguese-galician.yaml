@@ -2,7 +2,7 @@
 #
 # Portuguese in the standard spelling of Galician. Case is ignored in matching, and the word's capitals are kept.
 respell:
-  # Parts of speech that stay as they are.
+  # Words with these UPOS tags are not respelled.
   keep: PROPN PUNCT SYM X
 
   # Whole words, and contractions. No pattern is applied to these.
@@ -29,7 +29,7 @@ respell:
     dele: del, nele: nel, àquele: aquel, àquela: aquela, daquele: daquel, naquele: naquel,
   }
 
-  # [regular expression, replacement, the parts of speech if not all], applied in order to every other word.
+  # [regular expression, replacement, optional UPOS tags], applied in order to every word that is not listed above.
   patterns:
     # Verb endings
     - ['(?<=r|st)ão$', án, VERB AUX]

@@ -1,7 +1,7 @@
 # loraparse treebank relabel TREEBANK --rules reflexives-to-expl
 #
-# Each word gets the `deprel` or `upos` of the first rule whose `where` holds. `where` may name forms, lemmas, tags and
-# relations (any one of those listed) and features (all of them).
+# Each word gets the `deprel` or `upos` of the first rule whose `where` matches it. `where` may list forms, lemmas, tags
+# and relations, of which the word must have one each, and features, of which it must have all.
 relabel:
   # Garcia, Gómez-Rodríguez and Alonso's rule. Treebanks have since adopted `expl`, so it changes few words.
   - where: {upos: PRON, feats: Reflex=Yes, deprel: obj iobj}
