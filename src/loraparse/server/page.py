@@ -10,7 +10,7 @@ from loraparse.corpus.document import Document
 from loraparse.server.api import Options
 from loraparse.server.page_parts import Position, first_part
 from loraparse.server.replies import json_reply
-from loraparse.server.scheduler import Job, Scheduler
+from loraparse.server.scheduler import ParseTask, Scheduler
 from loraparse.views.arcs import diagram
 from loraparse.views.escaping import printable, templates
 from loraparse.views.layout import DOUBTFUL
@@ -71,7 +71,7 @@ def routes(scheduler: Scheduler) -> APIRouter:
                 }
             )
 
-        job = Job(characters=len(part.text), read=lambda: [part.document()], options=options, write=write)
-        return await scheduler.run(job)
+        task = ParseTask(characters=len(part.text), read=lambda: [part.document()], options=options, write=write)
+        return await scheduler.run(task)
 
     return router

@@ -1,11 +1,12 @@
 """Changing a sentence's words so that its tokens and text stay consistent with them."""
 
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from loraparse.corpus.document import Sentence, Token, Word
+from loraparse.corpus.misc import without_keys
 from loraparse.corpus.spacing import join_forms, space_after
 from loraparse.corpus.text import normalize
 
@@ -33,10 +34,6 @@ def count_words(sentences: Iterable[Sentence]) -> int:
 
 def features(word: Word) -> dict[str, list[str]]:
     return {name: values.split(",") for name, values in word.features.items()}
-
-
-def without(misc: str | None, keys: Collection[str]) -> str | None:
-    return "|".join(item for item in (misc or "").split("|") if item.partition("=")[0] not in keys) or None
 
 
 def comment_key(comment: str) -> str:
@@ -83,12 +80,12 @@ def set_forms(
         old = [word.text for word in token.words]
         for word in token.words:
             if (form := normalize(forms.get(word.id, word.text))) != word.text and word.id in forms:
-                word.text, word.misc = form, without(word.misc, _ABOUT_THE_OLD_FORM)
+                word.text, word.misc = form, without_keys(word.misc, _ABOUT_THE_OLD_FORM)
                 changed.add(word.id)
         if token.range_row:
             surface = normalize(fuse(token.form, old, [word.text for word in token.words]))
             if surface != token.form:
-                token.range_row[0], token.misc = surface, without(token.misc, _ABOUT_THE_OLD_FORM)
+                token.range_row[0], token.misc = surface, without_keys(token.misc, _ABOUT_THE_OLD_FORM)
     if before != [token.form for token in sentence.tokens]:
         _update_text_comment(sentence)
     return changed
@@ -103,7 +100,7 @@ def _update_text_comment(sentence: Sentence) -> None:
 
 
 def add_space_after(token: Token) -> None:
-    token.misc = without(token.misc, {"SpaceAfter"})
+    token.misc = without_keys(token.misc, {"SpaceAfter"})
 
 
 def rewrite_enhanced(deps: str | None, relabel: Callable[[str, str], str]) -> str | None:

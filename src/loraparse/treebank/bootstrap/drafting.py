@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from loraparse.corpus.document import Document, Sentence
+from loraparse.corpus.misc import without_keys
 from loraparse.corpus.spacing import join_forms, restore_text
 from loraparse.pipeline import Pipeline
 from loraparse.treebank.bootstrap.settings import Settings
-from loraparse.treebank.editing import comment_key, without
+from loraparse.treebank.editing import comment_key
 from loraparse.treebank.selection import mend_seams
 
 # These MISC keys are dropped from drafts: they would be wrong as soon as a person changed a token.
@@ -66,4 +67,4 @@ def _tidy(sentence: Sentence, comments: list[str], language: str) -> None:
     sentence.set("text", join_forms(sentence.tokens))
     sentence.set("language", language)
     for token in sentence.tokens:
-        token.misc = without(token.misc, _OFFSETS)
+        token.misc = without_keys(token.misc, _OFFSETS)
