@@ -4,10 +4,11 @@ The rules follow https://universaldependencies.org/u/overview/enhanced-syntax.ht
 """
 
 from loraparse.analysis.enhanced.conventions import conventions_of
+from loraparse.analysis.enhanced.coordination import share_dependents, share_heads
 from loraparse.analysis.enhanced.graph import Graph
 from loraparse.analysis.enhanced.markers import add_markers
-from loraparse.analysis.enhanced.relatives import resolve_relatives
-from loraparse.analysis.enhanced.sharing import share_arguments, share_heads
+from loraparse.analysis.enhanced.relatives import fill_gaps, find_pronouns, replace_pronouns
+from loraparse.analysis.enhanced.subjects import add_subjects
 from loraparse.corpus.document import Sentence
 
 __all__ = ["enhance"]
@@ -23,9 +24,11 @@ def enhance(sentence: Sentence) -> None:
         return
     graph, conventions = Graph(words), conventions_of(sentence.language)
     add_markers(graph, conventions)
-    share_arguments(graph, conventions)
     share_heads(graph, conventions)
-    resolve_relatives(graph, conventions)
+    share_dependents(graph)
+    pronouns = find_pronouns(graph, conventions)
+    add_subjects(graph, conventions, fill_gaps(graph, conventions, pronouns))
+    replace_pronouns(graph, pronouns)
     for word in words:
         word.deps = graph.column(word.id)
     sentence.empty_nodes = []

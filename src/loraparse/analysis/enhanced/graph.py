@@ -4,6 +4,8 @@ from collections.abc import Container, Sequence
 
 from loraparse.corpus.document import Word
 
+SUBJECTS = ("nsubj", "csubj")
+
 
 class Graph:
     """Every list is indexed by word id. Index 0 is the artificial root."""
@@ -38,6 +40,27 @@ class Graph:
     def dependents(self, node: int, relations: Container[str]) -> list[int]:
         """The word's basic dependents that have one of these universal relations."""
         return [child for child in self.children[node] if self.relations[child] in relations]
+
+    def conjuncts(self, node: int) -> list[int]:
+        """The word, and those that are coordinated with it and come later."""
+        found = [node]
+        for conjunct in found:
+            found += self.dependents(conjunct, ("conj",))
+        return found
+
+    def is_verbal(self, node: int) -> bool:
+        """Whether the word is a verb, or has a copula or an auxiliary."""
+        return self.words[node].upos in ("VERB", "AUX") or bool(self.dependents(node, ("aux", "cop")))
+
+    def is_passive(self, node: int) -> bool:
+        if any(self.labels[child] in ("aux:pass", "expl:pass") for child in self.children[node]):
+            return True
+        return self.feature(node, "Voice") == "Pass"
+
+    def agreement(self, node: int, name: str) -> str:
+        """The Person or Number of the finite verb in the word's clause, or an empty string."""
+        verbs = (node, *self.dependents(node, ("aux", "cop")))
+        return next((self.feature(verb, name) for verb in verbs if self.feature(verb, "VerbForm") == "Fin"), "")
 
     def feature(self, node: int, name: str) -> str:
         """The value of one of the word's features, or an empty string."""
