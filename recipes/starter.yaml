@@ -2,7 +2,8 @@
 #
 # The bundled starter model, sized for two CPU cores. It identifies the paper's languages but Estonian, whose treebank
 # forbids commercial use, and parses eight of them. Most learn from their treebank's dev file alone. The weights even
-# out the tokens that each language gets, and LS and UD stop after about 70% of one pass.
+# out the tokens that each language gets, and UD stops after about 70% of one pass. LS has short passages, so that each
+# batch holds many languages.
 base_model:
   name: HuggingFaceTB/SmolLM2-135M
   revision: 93efa2f097d58c2a74874c7e644dbc9b0cee75a2
@@ -21,7 +22,8 @@ training:
   dev_every: 400
 
 adapters:
-  LS: {max_steps: 480}
+  LS: {max_steps: 990, passage_tokens: 96, optimizer: muon, dtype: int8, learning_rate: 8.0e-4, final_rate: 0, seed: 3,
+       dev_every: 320}
   WX: {}
   UD: {max_steps: 1700, warmup: 0.044, compile: true}
 

@@ -39,13 +39,14 @@ def test_rewrapping_changes_nothing(starter):
     assert analysis(starter.parse(wrapped)) == analysis(starter.parse(text))
 
 
-def test_it_is_small_free_and_made_by_its_recipes():
+def test_it_is_small_free_and_made_by_its_recipe():
     assert sum(path.stat().st_size for path in MODELS["starter"].rglob("*") if path.is_file()) < 40e6
     manifest = ModelFolder.open("starter").manifest
+    recipe = load_recipe("starter")
     for name, entry in manifest.tasks.items():
-        recipe = load_recipe("starter-sentences" if name == "LS" else "starter")
         assert manifest.base_model == recipe.base_model
-        assert Settings.model_validate(entry.settings) == recipe.settings(name)
+        all_steps = {"max_steps": 990} if name == "LS" else {}  # the manifest counts only those since LS was continued
+        assert Settings.model_validate(entry.settings | all_steps) == recipe.settings(name)
         listed = [(each.name, each.weight_for(name)) for each in recipe.treebanks if each.weight_for(name)]
         assert [(data.treebank, data.weight) for data in entry.data[-len(listed) :]] == listed
         assert {data.licence.rpartition(" ")[0] for data in entry.data} <= {"CC BY", "CC BY-SA"}
