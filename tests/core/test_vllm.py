@@ -1,13 +1,19 @@
 """The vLLM engine on real vLLM. `scripts/test_vllm.sh` makes an environment for these and runs them."""
 
 import gc
+import json
+import socket
+import subprocess
+import time
 from importlib.util import find_spec
+from urllib.parse import urlencode
+from urllib.request import urlopen
 
 import numpy as np
 import pytest
-from support import ENGLISH, analysis, assert_guarantees, make_random_model, run, tiny_recipe, violations
+from support import COMMAND, ENGLISH, analysis, assert_guarantees, make_random_model, run, tiny_recipe, violations
 
-from loraparse import Pipeline, from_tokens, read_conllu
+from loraparse import Pipeline, from_tokens, parse_conllu, read_conllu
 from loraparse.corpus.rawtext import as_raw_text
 from loraparse.engines.protocol import Probe, Query
 
@@ -97,6 +103,27 @@ class TestStarter:
             sentence.set("language", "English")
         print(share := agreement(pipelines, as_raw_text(gold)))
         assert share >= 0.98
+
+
+def test_the_starter_is_served():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    options = ["--model", "starter", "--engine", "vllm", "--host", "127.0.0.1", "--port", str(port)]
+    with subprocess.Popen([*COMMAND, "serve", *options]) as server:
+        try:
+            while server.poll() is None and not is_listening(port):
+                time.sleep(0.5)
+            fields = {"data": "She doesn't like rain.", "tokenizer": "", "tagger": "", "parser": ""}
+            with urlopen(f"http://127.0.0.1:{port}/process", urlencode(fields).encode(), timeout=600) as reply:
+                document = parse_conllu(json.load(reply)["result"])
+        finally:
+            server.terminate()
+    assert [word.head for word in document.words] == [4, 4, 4, 0, 4, 4]
+
+
+def is_listening(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
 
 
 def test_standard_output_holds_only_the_result(random_model, monkeypatch):

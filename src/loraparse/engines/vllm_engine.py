@@ -1,4 +1,4 @@
-"""The engine for GPUs at full speed. It uses only the public API that vLLM 0.32 and 0.36 share.
+"""The vLLM engine, which is the fastest on GPUs. It uses only the public API that vLLM 0.32 and 0.36 share.
 
 `score` reads the likeliest tokens at each position of the prompt. `decode` lets the model write freely and then checks
 the answer against the constraints: a conforming one is what constrained greedy decoding would have given.
@@ -17,7 +17,7 @@ from loraparse.engines.rows import Row
 from loraparse.engines.vllm_launch import MOST_NAMED, launch
 
 _TOP = 20
-_FREE_TRIES = 4  # after so many violations, an answer goes step by step
+_FREE_TRIES = 4  # after this many constraint violations, an answer is decoded one choice at a time
 _MOST_ALLOWED = 1024  # in one request
 _UNLISTED = 5.0  # a candidate outside the likeliest tokens is put this many nats below the last of them
 
@@ -30,7 +30,7 @@ def _top(logprobs: Any, position: int) -> _Top:
 
 
 def _likeliest(logprobs: Any, position: int) -> _Top:
-    """Without the prompt's own token, which vLLM lists however unlikely it is."""
+    """The top tokens at a position. vLLM also lists the prompt's own token, which is dropped if it is not one."""
     return dict(sorted(_top(logprobs, position).items(), key=lambda entry: -entry[1])[:_TOP])
 
 
@@ -63,7 +63,7 @@ class VllmEngine:
         if not requests:
             return []
         usual = {"temperature": 0, "max_tokens": 1, "detokenize": False, "flat_logprobs": True}
-        # Only an answer far longer than any right one outgrows the context. It goes on from its last part.
+        # Only a runaway answer outgrows the context. Its start is then cut off.
         prompts = [{"prompt_token_ids": list(ids[1 - self._context :])} for ids, _ in requests]
         with self._lock:
             results: list[Any] = self._llm.generate(
@@ -79,7 +79,7 @@ class VllmEngine:
         return results
 
     def _ask(self, adapter: str | None, questions: Sequence[tuple[Sequence[int], Sequence[int]]]) -> list[_Top]:
-        """For each prefix, the log-probabilities of its candidates. Of very many, only each chunk's best is given."""
+        """The log-probabilities of each prefix's candidate tokens. For a very long list, only each chunk's best."""
         requests, owners = [], []
         for index, (ids, candidates) in enumerate(questions):
             named = len(candidates) <= 2 * _MOST_ALLOWED
@@ -118,8 +118,8 @@ class VllmEngine:
 
     def decode(self, adapter: str | None, decoders: Sequence[Decoder[T]], answers: Sequence[int] = ()) -> list[T]:
         rows = [Row(decoder) for decoder in decoders]
-        # An answer is rarely longer than four times its prompt, and a longer one just takes another try.
-        ends = {row: 5 * len(row.ids) for row in rows}
+        # Allow twice the expected length, or else four times the prompt. A longer answer just takes another try.
+        ends = {row: len(row.ids) + (2 * answers[n] if answers else 4 * len(row.ids)) for n, row in enumerate(rows)}
         tries = 0
         while waiting := [row for row in rows if not row.finished]:
             if tries < _FREE_TRIES:

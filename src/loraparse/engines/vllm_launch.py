@@ -20,6 +20,8 @@ MOST_NAMED = 128
 
 _RANKS = (1, 8, 16, 32, 64, 128, 256, 320, 512)  # the only upper bounds that vLLM takes
 _CONTEXT = 8192
+_BATCH_TOKENS = 4096
+_MOST_SHARE = 0.92
 _LOGIT_COPIES = 2  # the logits, and their log-softmax
 _CUDA_CONTEXT = 600_000_000
 _ENVIRONMENT = {
@@ -33,7 +35,7 @@ _ENVIRONMENT = {
 
 @contextmanager
 def _stdout_to_stderr() -> Iterator[None]:
-    """Processes started meanwhile keep this for life, so even what native code prints cannot reach the results."""
+    """Redirect file descriptor 1. vLLM's processes inherit it, so not even native code prints into the results."""
     sys.stdout.flush()
     saved = os.dup(1)
     os.dup2(2, 1)
@@ -64,20 +66,24 @@ def _lora_settings(adapters: list[Path]) -> dict[str, Any]:
         "enable_lora": True,
         "max_loras": len(adapters),
         "max_lora_rank": max(map(_rank, adapters)),
-        # Left to itself, vLLM prepares the output layer for LoRA too, and then prompt log-probabilities can crash it.
+        # By default vLLM prepares the output layer for LoRA too, and then prompt log-probabilities can crash it.
         "lora_target_modules": sorted(modules),
     }
 
 
-def plan_memory(total: int, weights: int, vocabulary: int, batch_tokens: int | None) -> tuple[float, int]:
+def plan_memory(
+    total: int, weights: int, vocabulary: int, batch_tokens: int | None, vllm_version: tuple[int, ...]
+) -> tuple[float, int]:
     """The share of a GPU that vLLM may take, and the tokens in a batch. Sizes are one GPU's, in bytes.
 
-    Prompt log-probabilities need a whole vocabulary's logits for each token of a batch. vLLM does not count those, so
-    they get room outside its share, but at most a quarter of what the weights leave.
+    Prompt log-probabilities need a whole vocabulary's logits for each token of a batch. vLLM 0.36 counts those when it
+    profiles its memory. Earlier versions get room outside their share, up to a quarter of what the weights leave.
     """
+    if vllm_version >= (0, 36):
+        return min(_MOST_SHARE, round(1 - _CUDA_CONTEXT / total, 2)), batch_tokens or _BATCH_TOKENS
     each = _LOGIT_COPIES * 4 * vocabulary
-    tokens = batch_tokens or max(256, min(4096, (total - weights) // 4 // each // 256 * 256))
-    return max(0.1, min(0.92, round(1 - (tokens * each + _CUDA_CONTEXT) / total, 2))), tokens
+    tokens = batch_tokens or max(256, min(_BATCH_TOKENS, (total - weights) // 4 // each // 256 * 256))
+    return max(0.1, min(_MOST_SHARE, round(1 - (tokens * each + _CUDA_CONTEXT) / total, 2))), tokens
 
 
 def _weight_bytes(base: Path, dtype: str) -> int:
@@ -97,22 +103,23 @@ def launch(base: Path, adapters: Mapping[str, Path], options: EngineOptions) -> 
     context = min(_CONTEXT, config.get("max_position_embeddings", _CONTEXT))
     lora = _lora_settings(list(adapters.values())) if adapters else {}
     with _stdout_to_stderr():
-        from vllm import LLM
+        from vllm import LLM, __version_tuple__
         from vllm.platforms import current_platform
 
         on_gpu = not current_platform.is_cpu()
         if options.device not in ("auto", "cuda" if on_gpu else "cpu"):
             raise LoraparseError(f"vLLM cannot be set to {options.device}. Choose GPUs with CUDA_VISIBLE_DEVICES.")
-        # Left to itself, vLLM runs a float32 checkpoint in float16, and so would Gemma-2 on an older GPU.
+        # By default vLLM uses float16 for float32 checkpoints and on older GPUs, and Gemma-2 overflows in it.
         if options.dtype == "auto" and on_gpu:
             dtype = "bfloat16" if current_platform.has_device_capability(80) else "float32"
         else:
             dtype = str(pick_dtype(pick_device("cpu"), options.dtype)).removeprefix("torch.")
-        share, tokens = 0.8, options.batch_tokens or 4096
+        share, tokens = 0.8, options.batch_tokens or _BATCH_TOKENS
         if on_gpu:
             total, weights = current_platform.get_device_total_memory(), _weight_bytes(base, dtype)
             vocabulary = config.get("vocab_size", 262_144)
-            share, tokens = plan_memory(total, weights // options.tensor_parallel, vocabulary, options.batch_tokens)
+            weights //= options.tensor_parallel
+            share, tokens = plan_memory(total, weights, vocabulary, options.batch_tokens, __version_tuple__[:2])
         try:
             llm = LLM(
                 str(base),
