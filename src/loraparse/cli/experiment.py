@@ -22,9 +22,7 @@ def experiment(
     output: Annotated[Path | None, Option(help="Where runs and tables go. [default: runs/RECIPE-experiment]")] = None,
     treebanks: options.Treebanks = None,
     only: Annotated[list[str] | None, Option(help="Run only the cells that match this pattern. Repeatable.")] = None,
-    step: Annotated[
-        Step, Option(help="tables only writes those. A language model's train and score can also run apart.")
-    ] = "all",
+    step: Annotated[Step, Option(help="Run only one step. train and score are for a language model's grid.")] = "all",
     base_model: options.BaseModel = None,
     max_steps: Annotated[int | None, Option(min=1, help="Train each cell for at most this many steps.")] = None,
     limit: Annotated[int | None, Option(min=1, help="Score only each test file's first N sentences.")] = None,

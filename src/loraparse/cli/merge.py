@@ -15,7 +15,7 @@ def merge(
     model: Annotated[str, Argument(help="A model folder, a Hugging Face repository, or starter.")],
     output: Annotated[Path, Option("--output", "-o", help="The new model folder.")],
     task: Annotated[str | None, Option(help="The tasks to share an adapter, such as WX+UD. [default: all]")] = None,
-    method: Annotated[merging.Method, Option(help="cat is exact; the others keep --rank.")] = "cat",
+    method: Annotated[merging.Method, Option(help="cat is exact; the others reduce to --rank.")] = "cat",
     weights: Annotated[
         list[float] | None, Option("--weight", help="One for each adapter, in the order LS, WX, UD. [default: 1]")
     ] = None,
@@ -37,7 +37,7 @@ def merge(
     """Combine a model's adapters into one, or fold them into its base model, and measure what that costs."""
     recipe = override(load_recipe(recipe_name), treebanks=treebanks, max_steps=max_steps) if treebanks else None
     if max_steps and not recipe:
-        raise LoraparseError("--max-steps is for training on, so give a --treebank.")
+        raise LoraparseError("--max-steps limits the training after the merge, so it needs a --treebank.")
     merging.merge(
         model,
         output,

@@ -16,7 +16,7 @@ _MANY = 2048  # with more candidates than this, gathering their rows of the outp
 
 
 class Feeder(Protocol):
-    """The cache of a batch of rows."""
+    """Runs a batch of rows through the network, and holds their KV cache."""
 
     def feed(self, rows: Sequence[Row[Any]]) -> torch.Tensor:
         """Take some or all of each row's waiting ids, and return the last hidden state of each."""
@@ -26,7 +26,7 @@ class Feeder(Protocol):
 
 
 def decode_batch(network: Network, rows: list[Row[T]], usage: Usage) -> None:
-    """Run the rows to their ends."""
+    """Decode until every row is finished."""
     feeder: Feeder = PackedFeeder(network) if network.config.model_type in PACKABLE else PaddedFeeder(network)
     while rows:
         fed = sum(row.fed for row in rows)
@@ -46,7 +46,7 @@ def decode_batch(network: Network, rows: list[Row[T]], usage: Usage) -> None:
 def _pick(network: Network, rows: list[Row[T]], hidden: torch.Tensor) -> None:
     """Advance each row by its likeliest allowed token. `hidden` has the shape [rows, width]."""
     few = [index for index, row in enumerate(rows) if len(row.allowed) <= _MANY]
-    # The large sets are few, and shared: the rows that have the same one are scored together, on the device.
+    # Rows that share a large set of allowed tokens are scored together, on the device.
     shared: dict[int, list[int]] = {}
     for index, row in enumerate(rows):
         if len(row.allowed) > _MANY:

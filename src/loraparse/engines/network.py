@@ -33,7 +33,7 @@ class Network:
 
     @property
     def cache_bytes(self) -> int:
-        """What decoding keeps for each token."""
+        """The size of the KV cache for one token."""
         config = self.config.get_text_config()
         heads = config.num_attention_heads
         width = getattr(config, "head_dim", None) or config.hidden_size // heads
@@ -42,7 +42,7 @@ class Network:
 
     @contextmanager
     def attention(self, name: str) -> Iterator[None]:
-        """Use another registered attention function for a while."""
+        """Temporarily use another registered attention function."""
         # `set_attn_implementation` walks every module, which is too slow to do twice for each decoding step.
         usual, self.config._attn_implementation = self.config._attn_implementation, name
         try:
@@ -58,12 +58,12 @@ class Network:
         return output.last_hidden_state
 
     def logits(self, hidden: Tensor, tokens: Tensor | None) -> Tensor:
-        """Logits in float32, [positions, tokens], for hidden states [positions, width]. `None` is all."""
+        """Logits in float32, [positions, tokens], for hidden states [positions, width]. `None` means all tokens."""
         if tokens is None:
             logits = self._head(hidden).float()
         else:
             tokens = tokens.to(self.device)
             bias = None if self._head.bias is None else self._head.bias[tokens].float()
-            with torch.autocast(self.device.type, enabled=False):  # dev scores are taken under it
+            with torch.autocast(self.device.type, enabled=False):  # training computes its dev scores under autocast
                 logits = torch.nn.functional.linear(hidden.float(), self._head.weight[tokens].float(), bias)
         return output_logits(self.config, logits).nan_to_num()

@@ -43,7 +43,7 @@ class PackedFeeder:
 
 
 class _Chunks:
-    """Where each token of one forward pass belongs."""
+    """The row and the position of each token in one packed forward pass."""
 
     def __init__(self, rows: Sequence[Row[Any]], stores: dict[int, Tensor], device: torch.device) -> None:
         self._stores = stores
@@ -55,7 +55,7 @@ class _Chunks:
         self._rows, self._columns = (columns < sizes[:, None]).nonzero(as_tuple=True)
         self.positions = starts[self._rows] + self._columns
         self.last = sizes.cumsum(0) - 1
-        # A query that only pads its row stands at the row's last position, so that it too has something to look at.
+        # Padding queries take their row's last position, so that no row of the attention mask is entirely masked.
         self._query_positions = starts[:, None] + columns.minimum(sizes[:, None] - 1)
         self._masks: dict[int | None, Tensor] = {}
 

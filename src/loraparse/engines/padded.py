@@ -12,7 +12,7 @@ from loraparse.engines.rows import Row
 
 
 class PaddedFeeder:
-    """Pads the prompts on the left, and after that feeds all rows equally, since a gap would count as distance."""
+    """Left-pads the prompts, then feeds every row the same number of tokens: later padding would distort distances."""
 
     def __init__(self, network: Network) -> None:
         self._network = network

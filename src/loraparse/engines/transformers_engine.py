@@ -35,7 +35,7 @@ class TransformersEngine:
         self.network, device, dtype = network, network.device, network.model.dtype
         self.usage, self.on_gpu = Usage(), device.type == "cuda"
         self._batch_tokens = options.batch_tokens or (16384 if self.on_gpu else 1024)
-        # On a CPU, a larger pass only outgrows the cache. Decoding, with its few tokens a row, still wants many rows.
+        # Scoring uses passes that fit a CPU's cache. Decoding feeds few tokens for each row, so it keeps large batches.
         small = device.type == "cpu" and dtype == torch.float32
         self._pass_tokens = options.batch_tokens or (512 if small else self._batch_tokens)
         self._lock = threading.Lock()  # the active adapter is shared state
@@ -83,7 +83,7 @@ class TransformersEngine:
         return [cast(T, row.result) for row in rows]
 
     def _decode_batch(self, rows: list[Row[T]]) -> None:
-        """After memory has run out, rows go on from what they have written, with a new cache."""
+        """Decode with a new KV cache. Rows retried after an out-of-memory error keep what they have written."""
         for row in rows:
             row.fed = 0
         decode_batch(self.network, [row for row in rows if not row.finished], self.usage)

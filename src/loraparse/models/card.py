@@ -14,7 +14,7 @@ from loraparse.models.summary import CARD, Summary, summarize
 from loraparse.views.tables import Table, escape
 
 _OURS = "<!-- loraparse rewrites this card after training. Delete this line to keep your changes. -->"
-# Checkpoints, logs and corrections can hold training text, and stay behind.
+# Checkpoints, logs and corrections can hold training text, so they are not uploaded.
 _PUBLISHED = [
     "README.md",
     "loraparse.json",
@@ -28,7 +28,7 @@ _KEPT_BACK = ["checkpoints/*", "logs/*", ".*"]
 
 
 def write_card(folder: Path, description: Description) -> None:
-    """Write the card, unless the folder has one that a person has made their own."""
+    """Write the card, unless the user has removed our marker line from the existing one."""
     path = folder / CARD
     if not path.exists() or _OURS.encode() in path.read_bytes():
         with write_whole(path) as stream:

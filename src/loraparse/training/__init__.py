@@ -1,1 +1,1 @@
-"""Training adapters: recipes, examples, batches, the TRL run, merging and experiments."""
+"""Training adapters: recipes, examples, batches, the trainers, and merging."""

@@ -22,7 +22,7 @@ from loraparse.networks.shapes import Outline
 from loraparse.training.calibration import calibrate
 from loraparse.training.learners import ADAPTER, Run, Scored, adapt, evaluating
 
-_OUTPUT_SPEED = 1.5  # the factors for the learning rate
+_OUTPUT_SPEED = 1.5  # factors for the learning rate of the output layers, and of their embedding tables
 _TABLE_SPEED = 8
 _LAST_LAYERS = ("tags", "relations", "reach_up", "reach_down", "logits")  # their rows are labels, which Muon would mix
 
@@ -37,7 +37,7 @@ class _Trainable(nn.Module):
         self.adapted, self.heads = adapted, heads
 
     def forward(self, batches: Mapping[str, Mapping[str, Tensor]]) -> Scored:
-        # Processes wait for each other's gradients, so every weight takes part, whichever tasks the batch has.
+        # DDP waits for a gradient for every weight, so add a zero term for those of tasks that the batch lacks.
         unused = (weight.flatten()[:1].sum() * 0 for weight in self.parameters() if weight.requires_grad)
         loss = sum(unused) if torch.distributed.is_initialized() or len(batches) < len(self.heads) else 0
         tasks = list(dict.fromkeys(head.partition("-")[0] for head in self.heads))
@@ -73,7 +73,7 @@ class HeadsLearner:
 
     @property
     def tasks(self) -> dict[TaskName, HeadsTask[Any, Any]]:
-        """New ones each time, since a task keeps what it has read of the weights."""
+        """New task objects on each access, since a task caches weights that training goes on changing."""
         return {name: self._make_task(name, entry.spec) for name, entry in self._run.planned.tasks.items()}
 
     def _make_task(self, name: TaskName, spec: TaskSpec) -> HeadsTask[Any, Any]:

@@ -1,4 +1,4 @@
-"""What a run leaves of its course: a line of JSON for each report, and a plot."""
+"""A run's history: a line of JSON for each logged report, and a plot."""
 
 import json
 from dataclasses import dataclass

@@ -55,7 +55,7 @@ def check_merge(
         logger.info("%9s: %s", name, ", ".join(f"{metric} {figure:.1f}" for metric, figure in row.items()))
     worst = max(before, key=lambda metric: before[metric] - after[metric])
     if before[worst] - after[worst] > (_MOST_LOSS if dev else _MOST_DISAGREEMENT) and not force:
-        remedy = "Train longer with --max-steps" if dev else "Win that back by training on, with --treebank"
+        remedy = "Train longer with --max-steps" if dev else "Train the merged adapter to recover it, with --treebank"
         raise LoraparseError(
             f"Merging takes {worst} from {before[worst]:.1f} to {after[worst]:.1f}, so the model was not written. "
             f"{remedy}, or keep it all the same with --force."

@@ -26,7 +26,7 @@ def orthogonalize(matrix: Tensor) -> Tensor:
 
 
 class Muon(torch.optim.AdamW):
-    """A group with `orthogonal` set takes its momentum, orthogonalized, as the update."""
+    """AdamW, except that a group with `orthogonal` set is updated by its orthogonalized momentum."""
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
@@ -37,8 +37,8 @@ class Muon(torch.optim.AdamW):
                     state |= {"step": torch.zeros(()), "momentum": torch.zeros_like(weight)}
                 state["momentum"].lerp_(weight.grad, 1 - _MOMENTUM)
                 update = orthogonalize(weight.grad.lerp(state["momentum"], _MOMENTUM).to(pick_dtype(weight.device)))
-                update *= weight.grad.any()  # else an unused weight keeps full speed, however little momentum is left
+                update *= weight.grad.any()  # or leftover momentum would move an unused weight at full step size
                 weight.mul_(1 - group["lr"] * group["weight_decay"])
                 weight.sub_(update, alpha=group["lr"] * _ADAM_SIZE * max(weight.shape) ** 0.5)
-                weight.grad = None  # so that AdamW passes over it
+                weight.grad = None  # so that AdamW skips it
         return super().step(closure)

@@ -35,7 +35,7 @@ class Reading(NamedTuple):
         return cls(list(chain.from_iterable(cells)), [end - 1 for end in accumulate(map(len, cells))])
 
 
-class Layout(NamedTuple):
+class PromptLayout(NamedTuple):
     """A prompt, with the positions at which the cells of its two readings end."""
 
     ids: list[int]
@@ -72,9 +72,9 @@ class OnepassTask(PromptedTask[Item, Answer]):
     def probe(self, positions: Sequence[int], field: str, language: str = SHARED) -> Probe:
         return Probe(positions, self.spec.tokens[field][self.spec.scope(field, language)])
 
-    def lay_out(self, first: Reading, second: Reading, language: str = "") -> Layout:
+    def lay_out(self, first: Reading, second: Reading, language: str = "") -> PromptLayout:
         ids, starts = self.fill(first=first.ids, second=second.ids, language=self.vocabulary.encode(language))
-        return Layout(ids, [starts["first"] + i for i in first.ends], [starts["second"] + i for i in second.ends])
+        return PromptLayout(ids, [starts["first"] + i for i in first.ends], [starts["second"] + i for i in second.ends])
 
     def example(self, item: Item, answer: Answer, random: Random | None) -> TokenExample:
         ids, slots = self.slots(item, answer, random)

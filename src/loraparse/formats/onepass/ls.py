@@ -8,10 +8,10 @@ import numpy as np
 from loraparse.analysis.items import Passage, Sentences
 from loraparse.analysis.spec import SHARED, Limits
 from loraparse.engines.protocol import Probe, Query, Scores
-from loraparse.formats.onepass.base import Layout, OnepassTask, Reading, Slot
+from loraparse.formats.onepass.base import OnepassTask, PromptLayout, Reading, Slot
 
 _BOUNDARY = ("goes on", "starts")
-_LANGUAGE_EVERY = 8  # one language label a passage would be lost among the boundary labels, so it is repeated
+_LANGUAGE_EVERY = 8  # pieces. A single language label would be outweighed by the passage's boundary labels.
 
 
 class OnepassLS(OnepassTask[Passage, Sentences]):
@@ -22,7 +22,7 @@ class OnepassLS(OnepassTask[Passage, Sentences]):
         yield from (("boundary", SHARED, label) for label in _BOUNDARY)
         yield from (("language", SHARED, language) for language in languages)
 
-    def _lay_out(self, item: Passage) -> tuple[Layout, list[int]]:
+    def _lay_out(self, item: Passage) -> tuple[PromptLayout, list[int]]:
         """The prompt, and the language's positions: some in the first reading, and the last before the second."""
         cells = self.vocabulary.encode_pieces(item.pieces)
         layout = self.lay_out(Reading.of(cells), Reading.of(cells))

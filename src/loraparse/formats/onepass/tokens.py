@@ -10,7 +10,7 @@ _Tokens = dict[str, list[int]]
 
 
 def assign_tokens(labels: dict[str, _Labels], kept: dict[str, _Tokens], pool: list[int]) -> dict[str, _Tokens]:
-    """Tokens by field and scope, as the labels are. Those in `kept` stay, and none is reused until all are taken."""
+    """A token for each label, by field and scope. Those in `kept` stay, and none is reused until the pool runs out."""
     used = {token for scopes in kept.values() for table in scopes.values() for token in table}
     supply = cycle(sorted(pool, key=used.__contains__))
     for field, scopes in labels.items():

@@ -10,7 +10,7 @@ from loraparse.analysis.relations import ROOT, fixed_tree_labels, seen_tree_labe
 from loraparse.analysis.spec import SHARED, Limits
 from loraparse.corpus.trees import best_tree
 from loraparse.engines.protocol import Probe, Query, Scores
-from loraparse.formats.onepass.base import Layout, OnepassTask, Reading, Slot
+from loraparse.formats.onepass.base import OnepassTask, PromptLayout, Reading, Slot
 
 
 class OnepassUD(OnepassTask[Words, list[Arc]]):
@@ -26,7 +26,7 @@ class OnepassUD(OnepassTask[Words, list[Arc]]):
     def seen_labels(cls, pairs: Iterable[tuple[Words, list[Arc]]]) -> Iterator[tuple[str, str, str]]:
         return seen_tree_labels(pairs)
 
-    def _lay_out(self, item: Words, offset: int) -> tuple[Layout, list[str]]:
+    def _lay_out(self, item: Words, offset: int) -> tuple[PromptLayout, list[str]]:
         """The prompt, and the marker of the root and of each word."""
         count = self.spec.limits.sentence_words
         markers = ["0", *(str((offset + index) % count + 1) for index in range(len(item.forms)))]
@@ -38,13 +38,13 @@ class OnepassUD(OnepassTask[Words, list[Arc]]):
         return self.lay_out(first, second, item.language), markers
 
     def slots(self, item: Words, answer: list[Arc], random: Random | None) -> tuple[list[int], list[Slot]]:
-        # A random first marker trains those that only long sentences would reach.
+        # Start the markers at a random number, so that high ones are trained without long sentences.
         layout, markers = self._lay_out(item, random.randrange(self.spec.limits.sentence_words) if random else 0)
         slots = []
         for index, arc in enumerate(answer):
             word, marker, blank = layout.second[3 * index : 3 * index + 3]
             slots += [
-                # Only training uses this one. It puts the tag at the place where dependents look for their head.
+                # An auxiliary label: it puts the UPOS at the first reading's marker, which dependents attend to.
                 Slot(layout.first[2 * index + 1], "upos", arc.upos),
                 Slot(word, "upos", arc.upos),
                 Slot(marker, "head", markers[arc.head]),

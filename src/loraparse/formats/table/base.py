@@ -31,11 +31,11 @@ class TableTask(PromptedTask[Item, Answer]):
 
     @abstractmethod
     def decoder(self, item: Item) -> Decoder[Answer]:
-        """The constraints, which also read the answer as it is written."""
+        """A generator that yields the allowed tokens at each choice, and returns the parsed answer."""
 
     @abstractmethod
     def answer_tokens(self, item: Item) -> int:
-        """About how long the answer will be."""
+        """An estimate of the answer's length in tokens."""
 
     def encode(self, *cells: str) -> list[int]:
         return [token for cell in cells for token in self.vocabulary.encode(cell)]

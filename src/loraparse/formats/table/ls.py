@@ -29,7 +29,7 @@ class TableLS(TableTask[Passage, Sentences]):
     def decoder(self, item: Passage) -> Decoder[Sentences]:
         writer = Writer(self.vocabulary, self.prompt(item))
         language = yield from writer.choose(item.languages, then="\n")
-        # Greedy decoding scores only the language that it writes. The others share what is left, and none beats it.
+        # Greedy decoding scores only the chosen language. The others share the rest, and stay below it.
         others = min(writer.probability / 2, (1 - writer.probability) / len(item.languages))
         languages = dict.fromkeys(item.languages, math.log(max(others, 1e-9)))
         languages[language] = math.log(max(writer.probability, 1e-8))

@@ -1,4 +1,4 @@
-"""Writing an answer with the model's help: it is asked only where there is a choice.
+"""Constrained writing of a `table` answer. Forced tokens are appended, and the model is asked only at a choice.
 
 An answer is encoded cell by cell, with each tab and line break as a token of its own. So a label has one spelling in
 tokens, and what the constraints force is what training showed.
@@ -51,7 +51,7 @@ class Writer:
         self._vocabulary = vocabulary
         self._pending = list(prompt)
         self.probability = 1.0
-        """The product over the model's choices since this was last set."""
+        """The product of the probabilities of the model's choices, since the caller last reset it."""
 
     def write(self, *cells: str) -> None:
         for cell in cells:

@@ -11,7 +11,7 @@ from loraparse.engines.protocol import Decoder
 from loraparse.formats.table.base import TableTask, row
 from loraparse.formats.table.writer import CopiedText, Writer
 
-_SPACED = "spaced"  # a language's token shapes are this, if a word may hold a space, and the tokens' word counts
+_SPACED = "spaced"  # the shape of a word that holds a space. Any other token's shape is its number of words.
 _SPARE_TOKENS = 12  # a word of a multiword token may take this many model tokens more than its token has bytes
 
 
