@@ -1,6 +1,6 @@
 """Score a `table` model with constrained and with free decoding, stage by stage on gold input.
 
-    python scripts/free_decoding.py MODEL TREEBANK [--limit N]
+    python scripts/free_decoding.py MODEL TREEBANK [--limit N] [--split dev|test]
 
 A free answer is *broken* if it is not exactly a well-formed answer: it changes the text, has a bad row, or is not a
 tree. Whatever can be read from a broken answer is still scored. The script also scores attaching each word to its
@@ -23,8 +23,8 @@ from loraparse.corpus.treebank import Treebank
 from loraparse.corpus.trees import find_fault
 from loraparse.engines.protocol import Decoder, Step
 from loraparse.evaluation import evaluate
+from loraparse.models.running import ModelStage
 from loraparse.scoring.metrics import figures
-from loraparse.stages.base import ModelStage
 
 
 def read_sentences(item: Passage, text: str) -> Sentences:
@@ -90,7 +90,7 @@ class CheckedStage(ModelStage[Any, Any]):
 
     def write_freely(self, item: Any) -> Decoder[str]:
         feed, ids = self.table.prompt(item), []
-        for _ in range(6 * len(feed)):  # far more than any right answer needs
+        for _ in range(32 + 3 * self.table.answer_tokens(item)):  # far more than any right answer needs
             token, _ = yield Step(feed, self.anything)
             if token == self.table.vocabulary.end:
                 break
@@ -106,7 +106,8 @@ class CheckedStage(ModelStage[Any, Any]):
     def __call__(self, items: Iterable[Any]) -> Iterator[Any]:
         items = list(items)
         if self.free:
-            texts = self.engine.decode(self.adapter, [self.write_freely(item) for item in items])
+            decoders = [self.write_freely(item) for item in items]
+            texts = self.engine.decode(self.adapter, decoders, [self.table.answer_tokens(item) for item in items])
         else:
             texts = [self.render(item, answer) for item, answer in zip(items, super().__call__(items), strict=True)]
         for item, text in zip(items, texts, strict=True):
@@ -116,15 +117,16 @@ class CheckedStage(ModelStage[Any, Any]):
             yield answer
 
 
-def main() -> None:
+def main(given: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
     parser.add_argument("treebank")
     parser.add_argument("--limit", type=int)
+    parser.add_argument("--split", choices=["dev", "test"], default="test")
     parser.add_argument("--only", choices=["constrained", "free"])
-    arguments = parser.parse_args()
-    gold = Treebank.at(arguments.treebank).sentences("test")[: arguments.limit]
-    loaded = Pipeline.load(arguments.model)
+    arguments = parser.parse_args(given)
+    gold = Treebank.at(arguments.treebank).sentences(arguments.split)[: arguments.limit]
+    loaded = Pipeline.load(arguments.model, engine="transformers")
     for mode in [arguments.only] if arguments.only else ["constrained", "free"]:
         stages = {name: CheckedStage(getattr(loaded, name), mode == "free") for name in ("ls", "wx", "ud")}
         scores = figures(evaluate(Pipeline(**stages), gold, "stages")[0])

@@ -126,16 +126,26 @@ def test_a_language_that_only_ud_knows_is_parsed_as_itself(learnt, base, tmp_pat
     assert ["not trained to find words in French" in warning for warning in document.warnings] == [True]
 
 
-def test_two_processes_train_a_mix_into_the_same_weights(base, tmp_path):
-    recipe = tiny_recipe(base("encoder"), "heads", max_steps=3, batch_tokens=60, batches_per_step=3, dev_every=2)
+def test_two_processes_train_a_mix_into_the_same_weights(base, tmp_path, monkeypatch):
+    # Each process draws its own dropout, so the output layers' is turned off in both runs.
+    monkeypatch.setattr("loraparse.networks.reader._DROPOUT", 0)
+    (tmp_path / "train.py").write_text(
+        "from loraparse import cli\nfrom loraparse.networks import reader\nreader._DROPOUT = 0\ncli.main()"
+    )
+    settings = {"max_steps": 3, "batch_tokens": 60, "batches_per_step": 3, "dev_every": 2, "learning_rate": 0.001}
+    recipe = tiny_recipe(base("encoder"), "heads", **settings)
     (tmp_path / "r.yaml").write_text(yaml.safe_dump(recipe.model_dump()))
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc_per_node=2", "--master_addr=127.0.0.1"]
     options = ["--recipe", tmp_path / "r.yaml", "--task", "LS+WX+UD", "--output", tmp_path / "m"]
-    result = run(f"--master_port={port}", "-m", "loraparse", "train", *options, command=launcher)
+    result = run(f"--master_port={port}", tmp_path / "train.py", "train", *options, command=launcher)
     assert result.returncode == 0, result.stderr
     assert "world size 2" in result.stderr
+    train(recipe, tmp_path / "one", ["LS+WX+UD"])
+    for name in ("adapter_model", "heads"):
+        two, one = (load_file(tmp_path / f"{model}/LS+WX+UD/{name}.safetensors") for model in ("m", "one"))
+        torch.testing.assert_close(two, one, atol=2e-5, rtol=0)
     moved = load_file(tmp_path / "m/LS+WX+UD/heads.safetensors")
     assert all(moved[f"{task}.reader.spellings.weight"].any() for task in ("LS", "WX", "UD"))
 

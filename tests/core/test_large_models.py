@@ -1,22 +1,24 @@
 """What a large model meets on real GPUs, shown on a tiny Gemma-2."""
 
-import importlib.util
 import json
 import shutil
 import threading
+import weakref
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 import pytest
 import torch
 from support import ENGLISH, SPANISH, TREEBANKS, analysis, assert_guarantees, make_random_model, run, tiny_recipe
+from training_support import load_script
 
 from loraparse import LoraparseError, Pipeline, from_tokens, read_conllu
-from loraparse.engines import transformers_engine
+from loraparse.engines import transformers_engine, transformers_heads
 from loraparse.engines.vllm_launch import plan_memory
 from loraparse.evaluation import gold_words
 from loraparse.models import hub
 from loraparse.models.folder import ModelFolder
+from loraparse.networks.devices import limit_threads
 from loraparse.networks.loading import adaptable_layers, placement
 from loraparse.training.recipe import assign, load_recipe
 from loraparse.training.run import train
@@ -67,9 +69,47 @@ def test_a_batch_is_halved_when_memory_runs_out(random_model, format_name):
 
 @pytest.mark.parametrize("card", [24e9, 80e9])
 def test_vllm_leaves_room_for_the_9b_its_cache_and_its_logits(card):
-    share, tokens = plan_memory(int(card), int(18.5e9), 256_000, None)
+    share, tokens = plan_memory(int(card), int(18.5e9), 256_000, None, (0, 32))
     assert share * card > 18.5e9 + 8192 * 344_064  # one whole context's cache
     assert (1 - share) * card > tokens * 256_000 * 8
+
+
+@pytest.mark.parametrize("card", [24e9, 80e9])
+def test_no_room_is_reserved_for_logits_that_vllm_counts_itself(card):
+    assert plan_memory(int(card), int(18.5e9), 256_000, None, (0, 36)) == (0.92, 4096)
+
+
+@pytest.mark.parametrize("format_name", ["table", "heads"])
+def test_a_base_model_is_freed_before_the_next_loads(base, tmp_path, monkeypatch, format_name):
+    from transformers import PreTrainedModel
+
+    loaded, alive, load = [], [], PreTrainedModel.from_pretrained.__func__
+
+    def record(*arguments, **options):
+        alive.append(sum(reference() is not None for reference in loaded))
+        model, report = load(*arguments, **options)
+        loaded.append(weakref.ref(model.get_input_embeddings().weight))
+        return model, report
+
+    monkeypatch.setattr(PreTrainedModel, "from_pretrained", classmethod(record))
+    monkeypatch.setattr("loraparse.networks.loading._LARGE_BYTES", 0)
+    train(tiny_recipe(base("gemma"), format_name, max_steps=1), tmp_path, ["LS", "UD"])
+    Pipeline.load(tmp_path, engine="transformers")
+    assert alive == [0, 0, 0]
+
+
+def test_threads_stay_within_a_cpu_quota(monkeypatch):
+    counts = []
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 64)
+    monkeypatch.setattr(torch, "set_num_threads", counts.append)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # loky takes the least of this, the affinity and the cgroup's quota
+    monkeypatch.setenv("OMP_NUM_THREADS", "64")
+    limit_threads.__wrapped__()
+    assert counts == []
+    monkeypatch.delenv("OMP_NUM_THREADS")
+    monkeypatch.delenv("MKL_NUM_THREADS", raising=False)
+    limit_threads.__wrapped__()
+    assert counts == [1]
 
 
 def test_a_gpu_gets_its_weights_without_a_copy_on_the_host():
@@ -118,7 +158,13 @@ def test_random_lemmas_and_features_are_valid_and_only_where_the_data_has_them(b
 
 
 @pytest.mark.parametrize("format_name", ["table", "onepass", "heads"])
-def test_dev_is_scored_in_bfloat16(base, tmp_path, with_dev, format_name):
+def test_dev_is_scored_in_bfloat16(base, tmp_path, with_dev, monkeypatch, format_name):
+    def in_a_thread(run, batches, _):
+        with ThreadPoolExecutor(1) as pool:
+            return iter(list(pool.map(run, batches)))
+
+    monkeypatch.setattr(transformers_heads, "UNTHREADED_DEVICES", set())  # as on a GPU
+    monkeypatch.setattr(transformers_heads, "ahead", in_a_thread)  # even for a single batch
     recipe = tiny_recipe(base("gemma"), format_name, [with_dev], dtype="bfloat16", max_steps=1, dev_words=10)
     train(recipe, tmp_path / "m", ["LS+WX+UD"])
     assert {"SENT", "WORD", "LAS"} <= {
@@ -228,8 +274,6 @@ def test_publishing_sends_the_model_and_nothing_else(random_model, tmp_path):
 
 @pytest.mark.parametrize("options", [[], ["--formats", "heads", "onepass", "--quantize"]], ids=["plain", "4 bits"])
 def test_the_gpu_check_runs_at_a_tiny_size(capsys, options):
-    spec = importlib.util.spec_from_file_location("check_gpu", Path(__file__).parents[2] / "scripts/check_gpu.py")
-    spec.loader.exec_module(script := importlib.util.module_from_spec(spec))
-    script.main(["--size", "tiny", "--steps", "2", *options])
+    load_script("check_gpu").main(["--size", "tiny", "--steps", "2", *options])
     formats = [line.split()[1] for line in capsys.readouterr().out.splitlines()[2:]]
-    assert formats == ["heads", "onepass", "table"][: 2 if options else 3]
+    assert formats == ["heads", "onepass", "table", "multilingual"][: 2 if options else 4]

@@ -2,14 +2,19 @@
 
 import json
 import shutil
+import warnings
 
 import pytest
 import torch
 from safetensors.torch import load_file, save_file
-from support import analysis
+from support import analysis, tiny_recipe
+from training_support import deepen
 
 from loraparse import LoraparseError, Pipeline
 from loraparse.models.folder import ModelFolder
+from loraparse.models.manifest import BaseModelRef
+from loraparse.training.recipe import load_recipe, override
+from loraparse.training.run import train
 
 TEXT = "She doesn't like rain. Do you?"
 
@@ -92,6 +97,40 @@ def test_a_folder_cannot_run_code(model, base, tmp_path, monkeypatch):
     edit(model / "UD/adapter_config.json", megatron_config={"a": 1}, megatron_core="planted")
     assert Pipeline.load(model, engine="transformers").parse("Hi").sentences
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "revision"), [("me/parser", None), ("me/parser@v1", "v1"), ("me/parser@refs/pr/2", "refs/pr/2")]
+)
+def test_a_repository_can_be_pinned(model, monkeypatch, name, revision):
+    import huggingface_hub
+
+    asked = []
+    monkeypatch.setattr(
+        huggingface_hub, "snapshot_download", lambda *a, **k: asked.append((*a, k["revision"])) or model
+    )
+    assert ModelFolder.open(name).path == model
+    assert asked == [("me/parser", revision)]
+    assert override(load_recipe("paper"), base_model=name).base_model == BaseModelRef(
+        name="me/parser", revision=revision
+    )
+
+
+def test_a_folder_may_have_an_at_sign(model):
+    folder = model.rename(model.with_name("parser@v1"))
+    assert ModelFolder.open(folder).path == folder
+    assert override(load_recipe("paper"), base_model=str(folder)).base_model == BaseModelRef(name=str(folder))
+
+
+def test_plain_peft_finds_every_weight_of_a_shallow_adapter(base, tmp_path):
+    from peft import PeftModel
+    from transformers import AutoModel
+
+    deep = deepen(base("encoder"), tmp_path / "base")
+    train(tiny_recipe(deep, "heads", layers=6, max_steps=1), tmp_path / "m", ["UD"])
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", ".*missing adapter keys")
+        PeftModel.from_pretrained(AutoModel.from_pretrained(deep), tmp_path / "m/UD")
 
 
 def update(adapter):

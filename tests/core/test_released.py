@@ -1,4 +1,4 @@
-"""What the release at commit 6cf2213 saved still opens. That commit made the files, and the results beside them."""
+"""What earlier releases saved still opens. Commit 6cf2213 made the files and their results, except where noted."""
 
 import json
 import shutil
@@ -38,13 +38,19 @@ def test_a_model_gives_the_same_trees(saved, name):
     assert [word.confidence for word in now] == pytest.approx([word.confidence for word in then], abs=1e-3)
 
 
-def test_a_checkpoint_resumes_to_the_same_weights(saved, caplog):
+@pytest.mark.parametrize(
+    ("suffix", "format_name", "own"),
+    [("", "onepass", {}), ("-table", "table", {"optimizer": "muon", "learning_rate": 0.001})],
+    ids=["6cf2213", "e9cd02e"],
+)
+def test_a_checkpoint_resumes_to_the_same_weights(saved, caplog, suffix, format_name, own):
+    output = saved / f"unfinished{suffix}"
     settings = {"rank": 2, "max_steps": 6, "epochs": 6, "batch_tokens": 150, "checkpoint_every": 3}
     with caplog.at_level("INFO"):
-        train(tiny_recipe(saved / "base", "onepass", TREEBANKS[:1], **settings), saved / "unfinished", ["UD"])
+        train(tiny_recipe(saved / "base", format_name, TREEBANKS[:1], **settings, **own), output, ["UD"])
     assert "resuming from checkpoint-3" in caplog.text
-    resumed = load_file(saved / "unfinished/UD/adapter_model.safetensors")
-    torch.testing.assert_close(resumed, load_file(saved / "finished.safetensors"), atol=1e-4, rtol=0)
+    resumed = load_file(output / "UD/adapter_model.safetensors")
+    torch.testing.assert_close(resumed, load_file(saved / f"finished{suffix}.safetensors"), atol=1e-4, rtol=0)
 
 
 def test_a_task_keeps_its_text_rules_when_another_is_trained_under_newer_ones(saved, monkeypatch):

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from functools import cache, partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -14,6 +15,7 @@ import torch
 import yaml
 from safetensors.torch import load_file
 from support import COMMAND, ENGLISH, TREEBANKS, analysis, assert_guarantees, run, tiny_recipe
+from training_support import deepen
 
 from loraparse import LoraparseError, Pipeline, read_conllu
 from loraparse.bundled import RECIPES
@@ -65,7 +67,10 @@ def test_training_asks_the_hub_for_nothing(base, tmp_path):
     recipe = saved(tiny_recipe(base("gemma"), max_steps=1), tmp_path / "recipe.yaml")
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        environment = os.environ | {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}"}
+        # Any of these would hide TRL's usage report.
+        quiet = ("CI", "HF_HUB_OFFLINE", "HF_HUB_DISABLE_TELEMETRY", "DISABLE_TELEMETRY", "DO_NOT_TRACK")
+        environment = {name: value for name, value in os.environ.items() if name not in quiet}
+        environment["HF_ENDPOINT"] = f"http://127.0.0.1:{server.server_port}"
         result = run("train", "--recipe", recipe, "--task", "UD", "--output", tmp_path / "m", env=environment)
         server.shutdown()
     assert result.returncode == 0, result.stderr
@@ -199,6 +204,22 @@ def test_a_cycle_is_given_with_its_line(base, tmp_path):
     (tmp_path / "a.conllu").write_text(ENGLISH.read_text(encoding="utf-8").replace("3\tobl", "4\tobl"))
     with pytest.raises(LoraparseError, match=r"a.conllu, line 24: word 4 is in a cycle"):
         make_plan(tiny_recipe(base("llama"), treebanks=[tmp_path / "a.conllu"]), "UD")
+
+
+@pytest.fixture(scope="module")
+def deep_base(base, tmp_path_factory):
+    return cache(lambda style: deepen(base(style), tmp_path_factory.mktemp(style) / "base"))
+
+
+@pytest.mark.parametrize("on_gemma", [False, True], ids=["its kind of base", "gemma"])
+@pytest.mark.parametrize("name", bundled_recipes())
+def test_a_bundled_recipe_takes_a_step_with_its_own_settings(deep_base, tmp_path, monkeypatch, name, on_gemma):
+    monkeypatch.setattr(torch, "compile", partial(torch.compile, backend="eager"))  # traces, but builds no kernels
+    recipe = load_recipe(name)
+    style = "gemma" if on_gemma else "encoder" if "xlm-roberta" in recipe.base_model.name else "llama"
+    mixes = ["WX"] if on_gemma else list(recipe.adapters)  # UD's `word_layers` needs an encoder
+    train(override(recipe, treebanks=[str(ENGLISH)], base_model=str(deep_base(style)), max_steps=1), tmp_path, mixes)
+    assert list(ModelFolder.open(tmp_path).adapters) == mixes
 
 
 @pytest.mark.parametrize("name", bundled_recipes())
