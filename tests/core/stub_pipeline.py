@@ -2,6 +2,7 @@
 
 import re
 from copy import deepcopy
+from itertools import islice
 
 from loraparse import Pipeline, Sentence, Word
 from loraparse.corpus.document import make_token
@@ -9,17 +10,32 @@ from loraparse.corpus.spacing import make_valid, record_spacing
 
 
 class StubPipeline:
-    """Ends a sentence at a blank line, and at a full stop but that of "Dr.". Every word hangs from the first."""
+    """Ends a sentence at a blank line, and at a full stop but that of "Dr.". Every word hangs from the first.
+
+    A text with the word CRASH raises `MemoryError`, before any other text of its batch is returned.
+    """
 
     def parse_many(self, documents, **_):
+        documents = iter(documents)
+        while batch := list(islice(documents, 3)):
+            yield from list(self._parse_batch(batch))
+
+    def _parse_batch(self, documents):
         for document in map(deepcopy, documents):
-            if document.sentences:
+            if "CRASH" in document.text:
+                raise MemoryError
+            if document.sentences and not document.sentences[0].tokens:
+                for line in document.sentences:
+                    line.tokens = [make_token(line.text, line.start_char, [Word(1, line.text)])]
+                record_spacing(document)
+            elif document.sentences:
                 make_valid(document)
             else:
                 document.sentences = list(_sentences(document.text))
                 record_spacing(document)
             for word in (word for sentence in document.sentences for word in sentence.words):
                 word.upos, word.head, word.deprel = ("X", 0, "root") if word.id == 1 else ("X", 1, "dep")
+                word.confidence = 0.5
             yield document
 
 

@@ -5,11 +5,15 @@ import io
 import json
 import lzma
 import random
+import sys
 import textwrap
 import tracemalloc
+from datetime import datetime
 from importlib import import_module
 from pathlib import Path
 
+import openpyxl
+import pyarrow.parquet
 import pytest
 import stub_pipeline
 from hypothesis import given
@@ -18,6 +22,7 @@ from support import ENGLISH, violations
 
 from loraparse import Document, parse_conllu
 from loraparse.corpus import files
+from loraparse.corpus.languages import canonical
 from loraparse.jobs import lines, parts, reading, records
 from loraparse.jobs.inputs import InputFile, InputString
 
@@ -51,6 +56,24 @@ def saved(rows, **dialect):
     return stream.getvalue()
 
 
+def workbook(*sheets, hidden=()):
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for number, rows in enumerate(sheets):
+        sheet = book.create_sheet(f"S{number}")
+        sheet.sheet_state = "hidden" if number in hidden else "visible"
+        for row in rows:
+            sheet.append(row)
+    book.save(stream)
+    return stream.getvalue()
+
+
+def parquet(**columns):
+    stream = io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.table(columns), stream, row_group_size=2)
+    return stream.getvalue()
+
+
 ROWS = [("id", "text"), *RECORDS]
 SAME_RECORDS = {
     "plain": ("a_csv", TABLE),
@@ -64,8 +87,22 @@ SAME_RECORDS = {
     "header in other case": ("a_csv", TABLE.replace("id,text", "ID,Text ")),
     "spaces after commas": ("a_csv", TABLE.replace(",text", ", text").replace(',"', ', "')),
     "joined": ("a_csv", TABLE.replace("c,\n", "\ufeffid,text\nc,")),
+    "joined in another order": ("a_csv", TABLE.replace("c,\n", "Text,note,id\n,x,c")),
+    "a delimiter ends each record": ("a_csv", "id,text\n" + saved([(*record, "") for record in RECORDS])),
+    "Excel's text": ("a_txt", saved(ROWS, delimiter="\t").encode("utf-16")),
+    "csv named txt": ("a_txt", TABLE),
+    "lines named txt": ("a_txt", JSON_LINES),
+    "workbook": ("a_xlsx", workbook(ROWS)),
+    "workbook with a title": ("a_XLSX", workbook([["Reviews"], [], *([None, *row] for row in ROWS)])),
+    "two sheets": ("a_xlsx", workbook(ROWS[:2], [], [row[::-1] for row in (ROWS[0], *ROWS[2:])])),
+    "parquet": ("a_parquet", parquet(ID=["007", "1.10", "c"], text=[RECORDS[0][1], RECORDS[1][1], None])),
+    "parquet of bytes": (
+        "a_parquet",
+        parquet(**{name: [r[i].encode() for r in RECORDS] for i, name in enumerate(ROWS[0])}),
+    ),
     "ndjson": ("a_NDJSON", JSON_LINES.replace("\n", "\r\n\r\n").encode("utf-8-sig")),
     "null, and a number": ("a_jsonl", JSON_LINES.replace('""', "null").replace('"1.10"', "1.10")),
+    "NaN": ("a_jsonl", JSON_LINES.replace('""', "NaN")),
     "list": ("a_json", json.dumps(OBJECTS, indent=2)),
     "wrapped list": ("a_json", json.dumps({"count": 3, "data": OBJECTS})),
     "lines named json": ("a_json", JSON_LINES),
@@ -90,7 +127,7 @@ def test_records_as_people_save_them(parse, way):
 )
 def test_what_the_csv_module_writes_is_read_back(texts, delimiter, quoting):
     table = saved([("id", "text"), *enumerate(texts)], delimiter=delimiter, quoting=quoting)
-    documents = reading.Reader()([InputString(table, "csv")])
+    documents = reading.CorpusReader()([InputString(table, "csv")])
     assert [(document.id, document.text) for document in documents] == [(str(n), t) for n, t in enumerate(texts)]
 
 
@@ -100,6 +137,103 @@ def test_tables_without_quoting(parse):
     assert [text for _, text in read(parse("--to", "jsonl", a_tsv=tsv))] == texts
     one_column = parse("--to", "jsonl", a_csv='text\nYes, it is; no.\n"Two\nlines"\n')
     assert read(one_column) == [("a.csv:1", "Yes, it is; no."), ("a.csv:2", "Two\nlines")]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("a_tsv", 'id\ttext\n1\t"Dear Bob,\n\tI am fine."', [("1", "Dear Bob,\n\tI am fine.")]),
+        ("a_csv", "id,text,stars\n1,Fine.,3\nid,stars,text\n2,5,Great.", [("1", "Fine."), ("2", "Great.")]),
+        ("a_tsv", 'text\n"Go," she said.', [("a.tsv:1", '"Go," she said.')]),
+        ("a_csv", "id,text,lang\n1,text,id\n", [("1", "text")]),
+    ],
+)
+def test_tables_that_are_easy_to_misread(parse, name, content, expected):
+    result = parse("--to", "jsonl", **{name: content})
+    assert (result.status, read(result)) == (0, expected)
+
+
+@pytest.mark.parametrize("rows", [1, 2])
+def test_a_comma_in_the_text_is_reported_though_the_last_cell_is_empty(parse, rows):
+    result = parse(a_csv="id,text,note\n" + "1,Good, but slow,\n" * rows)
+    assert (result.status, result.out, result.err.count("has 3 cells, and this row has 4")) == (1, "", rows)
+
+
+def test_a_joined_table_without_the_column_is_left_out(parse):
+    result = parse("--to", "jsonl", a_csv="id,text\n1,One\nid,stars\n2,5\ntext,id\nThree,3")
+    assert (result.status, read(result)) == (1, [("1", "One"), ("3", "Three")])
+    assert "line 3: the table has no column 'text'" in result.err
+
+
+def test_a_workbook_gives_its_values_and_says_what_it_leaves_out(parse):
+    rows = [
+        ["id", "text", "day", "share"],
+        [7, "One_x000D_\nline", datetime(2024, 2, 1), 0.5],
+        [8, "=A1"],
+        [9, "#REF!"],
+    ]
+    result = parse("--to", "jsonl", a_xlsx=workbook(rows, [["total", 3]], ROWS, hidden=[2]))
+    (document,) = map(Document.from_json, result.out.splitlines())
+    assert (document.id, document.text) == ("7", "One\r\nline")
+    assert document.fields == {"source_file": "a.xlsx", "day": "2024-02-01", "share": "0.5"}
+    for message in ["'S0', row 3: the cell holds '=A1'", "row 4: the cell holds '#REF!'", "'S1' of", "is hidden"]:
+        assert message in result.err
+
+
+def test_parquet_values_become_json(parse):
+    table = parquet(text=["Hi"], at=[datetime(2024, 2, 1, 9)], score=[float("nan")], tags=[["a"]], raw=[b"\xff"])
+    fields = {"source_file": "a.parquet", "at": "2024-02-01T09:00:00", "score": None, "tags": ["a"], "raw": "/w=="}
+    assert Document.from_json(parse("--to", "jsonl", a_parquet=table).out).fields == fields
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\tIt rains.\n\tWe wait.\n",
+        "1.\tBuy milk.\n2.\tGo home.\n",
+        "Ann:\tHello.\nBob:\tHi.\n",
+        "Images, text, and sound\nare fine, he said, really.\n",
+        "From: Ann\nSubject: Lunch\n\nShall we?",
+        "[1] It rains.\n",
+        "1\nIt rains at 10:30, we hear.\n",
+    ],
+)
+def test_prose_is_not_taken_for_a_table_or_markup(parse, text):
+    assert read(parse("--to", "jsonl", a_txt=text)) == [("a.txt", text)]
+
+
+def test_a_piped_table_is_not_parsed_as_prose(parse, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"id\ttext\n1\tHi\n")))
+    assert "standard input looks like tsv" in parse().err
+
+
+@pytest.mark.parametrize(
+    ("options", "parsed"), [([], ["a.txt"]), (["--input", "text"], ["a.txt", "b.en", "c.html"])], ids=["any", "stated"]
+)
+def test_a_folder_lists_what_it_passes_over(parse, tmp_path, options, parsed):
+    names = ["a.txt", "a.txt~", "a.txt.bak", "b.en", "c.html", "logo.png", "run.py"]
+    (tmp_path / "in").mkdir()
+    for name in names:
+        (tmp_path / "in" / name).write_text("Hi")
+    result = parse("in", "--to", "jsonl", *options)
+    assert (result.status, [Path(name).name for name, _ in read(result)]) == (0, parsed)
+    assert sorted(
+        Path(word.strip(",")).name for word in result.err.split() if Path(word).parent.name == "in"
+    ) == sorted(set(names) - set(parsed))
+
+
+def test_a_missing_language_is_left_to_be_detected(parse):
+    marks = ["NA", "NaN", "nan", "N/A", "#N/A", "<NA>", "null", "None", "\\N", "-", "?", "und", "unk", "(unknown)", " "]
+    table = saved([("text", "lang"), *(("Hi", mark) for mark in [*marks, "no"])])
+    result = parse("--to", "jsonl", "--language-field", "lang", a_csv=table, a_jsonl='{"text": "Hi", "lang": NaN}')
+    stated = [document.language for document in map(Document.from_json, result.out.splitlines())]
+    assert stated == [None] * len(marks) + ["no", None]
+
+
+def test_old_and_corpus_codes_name_their_languages():
+    names = {"iw": "Hebrew", "iw-IL": "Hebrew", "in": "Indonesian", "ji": "Yiddish", "jw": "Javanese", "mo": "Romanian"}
+    names |= {"sh": "Serbian", "scr": "Croatian", "arb_Arab": "Arabic", "cmn": "Chinese", "nau": "Nauru"}
+    assert {code: canonical(code) for code in names} == names
 
 
 def test_a_folder_is_read_by_name_and_each_file_by_its_suffix(parse, tmp_path):
@@ -125,6 +259,22 @@ def test_encodings_have_their_python_names(parse, encoding):
         ([], {"a_docx_gz": ""}, "word processor"),
         ([], {"a_txt": "\n<!DOCTYPE html>"}, "is HTML"),
         ([], {"a_txt": r"{\rtf1 Hi}"}, "is RTF"),
+        ([], {"a_srt": ""}, "a.srt is a subtitle file"),
+        ([], {"a_txt": "1\r\n00:00:01,000 --> 00:00:02,000\r\nHi\r\n"}, "is a subtitle file"),
+        ([], {"a": "WEBVTT\n\n00:01.000 --> 00:02.000\nHi\n"}, "is a subtitle file"),
+        ([], {"a_eml": ""}, "is mail"),
+        ([], {"a": "From a@example.org Fri Jan  1 2021\nTo: b@example.org\nSubject: Hi\n\nHi"}, "is mail"),
+        ([], {"a_txt": "Subject: Hi\r\n  again\r\nMIME-Version: 1.0\r\n\r\nHi"}, "is mail"),
+        ([], {"a_ipynb": "{}"}, "is a notebook"),
+        ([], {"a_py": "print()"}, "is source code"),
+        ([], {"a_txt": "order\treview\n1\tFine.\n"}, "--text-field from: order, review."),
+        ([], {"a_xlsx": "Hi"}, "a.xlsx cannot be read as an .xlsx workbook"),
+        ([], {"a_parquet": "Hi"}, "a.parquet cannot be read as Parquet"),
+        ([], {"a_xlsx": workbook([["id", "body"], [1, "Hi"]])}, "--text-field from: id, body."),
+        ([], {"a_parquet": parquet(id=[1], body=["Hi"])}, "--text-field from: id, body."),
+        (["--input", "parquet", "--text", "Hi"], {}, "takes files"),
+        (["--keep", "stars"], {"a_csv": TABLE}, "No record has the field 'stars'. Choose with --keep"),
+        (["--keep", "id", "--to", "tree"], {"a_csv": TABLE}, "no place for --keep"),
         ([], {"a": "%PDF-1.7"}, "is a PDF"),
         ([], {"a_csv": b"PK\3\4"}, "is a zip archive"),
         ([], {"a": gzip.compress(b"Hi")}, "compressed"),
@@ -183,7 +333,7 @@ def test_one_bad_byte_costs_one_record(parse, kind, bad):
     assert result.err.endswith("Could not read 1 record. The rest was parsed.\n")
 
 
-@pytest.mark.parametrize("row", ['2,"Never closed', "2,Yes, no", "2", '2,"a"b', "2,N\0L"])
+@pytest.mark.parametrize("row", ['2,"Never closed', "2,Yes, no", "2,Yes,", "2", '2,"a"b', "2,N\0L"])
 def test_one_bad_row_costs_one_record(parse, row):
     result = parse("--to", "jsonl", a_csv=f'id,text\n1,One\n{row}\n3,Three\n4,"Four"\n')
     assert read(result) == [("1", "One"), ("3", "Three"), ("4", "Four")]
@@ -207,7 +357,7 @@ def test_a_line_over_the_limit_costs_itself_and_escapes_do_not_count(tmp_path, m
     monkeypatch.setattr("loraparse.corpus.text.MAX_CHARACTERS", 100)
     monkeypatch.setattr(records, "ESCAPED_CHARACTERS", lines.ESCAPED_CHARACTERS * 100 // lines.MAX_CHARACTERS)
     texts = ["😀" * 100, "x" * 101, "x" * 500_000, "Last"]
-    items = reading.Reader()([InputString("".join(json.dumps({"text": text}) + "\n" for text in texts), "jsonl")])
+    items = reading.CorpusReader()([InputString("".join(json.dumps({"text": text}) + "\n" for text in texts), "jsonl")])
     first, long, longer, last = items
     assert (first.text, last.text) == (texts[0], "Last")
     assert "line 2: A document has 101 characters" in long.message
@@ -216,7 +366,7 @@ def test_a_line_over_the_limit_costs_itself_and_escapes_do_not_count(tmp_path, m
 
 def test_a_token_over_the_limit_costs_its_line(monkeypatch):
     monkeypatch.setattr(parts, "MAX_CHARACTERS", 300_000)
-    first, problem, last = reading.Reader()([InputString(f"One.\n{'x' * 700_000}\nTwo.")])
+    first, problem, last = reading.CorpusReader()([InputString(f"One.\n{'x' * 700_000}\nTwo.")])
     assert (first.text, last.text, last.part.offset) == ("One.\n", "Two.", 700_006)
     assert "line 2" in problem.message
 
@@ -247,7 +397,7 @@ def test_a_paragraph_without_end_is_cut_between_sentences(parse, layout):
     assert [sentence.text for sentence in found.sentences] == [sentence.text for sentence in whole.sentences]
     assert (out.count("# newdoc"), out.count("# newpar"), "-2-1\n" in out) == (1, 1, True)
     if layout == "wrapped":
-        assert all(part.text.endswith("\n") for part in list(reading.Reader()([InputString(text)]))[:-1])
+        assert all(part.text.endswith("\n") for part in list(reading.CorpusReader()([InputString(text)]))[:-1])
 
 
 @pytest.mark.parametrize(
@@ -270,7 +420,7 @@ def test_the_place_of_a_cut(text, rest):
 def test_memory_is_flat_without_line_breaks(tmp_path):
     (tmp_path / "a.txt").write_text(("The" + " long" * 200 + " sentence. ") * 5_000)
     tracemalloc.start()
-    sizes = [len(part.text) for part in reading.Reader()([InputFile(tmp_path / "a.txt")])]
+    sizes = [len(part.text) for part in reading.CorpusReader()([InputFile(tmp_path / "a.txt")])]
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert sum(sizes) == (tmp_path / "a.txt").stat().st_size

@@ -97,7 +97,7 @@ def test_bad_records_are_reported_and_the_rest_goes_on(parse, tmp_path):
     lines = ['{"id": 7, "body": "Hi"}', "{oops", "[1]", '{"body": 3}', "", '{"id": "7", "body": ""}', '{"body": "No"}']
     (tmp_path / "a.jsonl").write_text("\n".join(lines))
     result = parse("a.jsonl", "--text-field", "body", "-o", "out.jsonl")
-    documents = map(Document.from_json, (tmp_path / "out.jsonl").read_text().splitlines())
+    documents = map(Document.from_json, (tmp_path / "out.incomplete.jsonl").read_text().splitlines())
     assert [(document.id, document.text) for document in documents] == [(7, "Hi"), ("7", ""), ("a.jsonl:7", "No")]
     assert result.status == 1
     assert [f"a.jsonl, line {n}:" in result.err for n in range(1, 6)] == [False, True, True, True, False]

@@ -33,7 +33,7 @@ COMMANDS = {
     "treebank": "treebank:app",
     "constituency": "constituency:app",
 }
-_OBJECTS_BETWEEN_COLLECTIONS = 10_000  # documents and lexicons are many small objects, and few are in cycles
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000  # collect garbage seldom: parsing makes many small objects and few cycles
 
 
 def make_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
@@ -67,7 +67,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)  # or Python frees the model piece by piece, which takes longer than a short parse
+    atexit.register(gc.freeze)  # freeing the model object by object at exit would take longer than a short parse
     logger = logging.getLogger("loraparse")
     logger.handlers, logger.propagate = [LogHandler()], False
     logger.setLevel(logging.INFO)

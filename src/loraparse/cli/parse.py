@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
@@ -12,15 +13,19 @@ from typer import Argument, Exit, Option
 from loraparse.cli import options
 from loraparse.corpus.lines import LineBreaks
 from loraparse.errors import LoraparseError
-from loraparse.jobs.inputs import InputFile, InputKind, InputString, find_inputs
+from loraparse.jobs.filetypes import InputKind
+from loraparse.jobs.folder import describe_models, describe_output, describe_precision
+from loraparse.jobs.inputs import Input, InputString, find_inputs
 from loraparse.jobs.output import choose_format, protect_inputs, write_file, write_folder, write_stream
 from loraparse.jobs.parts import PART_CHARACTERS
-from loraparse.jobs.reading import Reader, check_options
+from loraparse.jobs.reading import CorpusReader, check_options
 from loraparse.jobs.records import FieldNames
-from loraparse.jobs.work import Job, Runner, Work
+from loraparse.jobs.run import CorpusRun
+from loraparse.jobs.work import Runner, Work
 from loraparse.pipeline import Pipeline
+from loraparse.views.formats import OutputChoice
 
-_JSON_PART_CHARACTERS = 1_000_000  # a part is a line of its own there, so only a very long file is cut
+_JSON_PART_CHARACTERS = 1_000_000  # in JSON Lines each part is a line, so only a very long file is cut
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +34,7 @@ def parse(
     files: Annotated[
         list[Path] | None, Argument(metavar="FILE", help="Files or folders. Standard input, if none or -.")
     ] = None,
-    text: Annotated[str | None, Option(help="Parse this in place of files.")] = None,
+    text: Annotated[str | None, Option(help="Parse this string instead of files.")] = None,
     model: options.Model = None,
     parser: options.Parser = None,
     language: Annotated[
@@ -37,21 +42,32 @@ def parse(
     ] = None,
     input_kind: Annotated[
         InputKind | None,
-        Option("--input", help="lines has a sentence a line; tokens, spaces too. [default: by the suffix, or text]"),
+        Option("--input", help="The input's format. lines is a sentence a line. [default: by the suffix, or text]"),
     ] = None,
     text_field: Annotated[str | None, Option(help="The text's column or field in records. [default: text]")] = None,
     id_field: Annotated[str | None, Option(help="The id's column or field. [default: id, if there is one]")] = None,
     language_field: Annotated[str | None, Option(help="The column or field that states the text's language.")] = None,
+    keep: Annotated[
+        list[str] | None,
+        Option(
+            metavar="FIELD", help="Carry this column or field into the output. Repeatable. [default: all, in jsonl]"
+        ),
+    ] = None,
     line_breaks: Annotated[
         LineBreaks | None,
-        Option(help="Whether one ends a sentence: if it is no wrap, never (space) or always. [default: auto]"),
+        Option(help="A line break ends a sentence always (boundary), never (space), or unless it is a wrap (auto)."),
     ] = None,
-    encoding: Annotated[str | None, Option(help="Of files without a byte-order mark. [default: utf-8]")] = None,
+    encoding: Annotated[
+        str | None, Option(help="The encoding, if there is no byte-order mark. [default: utf-8]")
+    ] = None,
     until: options.Until = "UD",
     to: Annotated[
         Literal["conllu", "jsonl", "csv", "tsv", "tree", "html"] | None,
         Option(help="csv and tsv have a row for each word. [default: by the output's suffix, or conllu]"),
     ] = None,
+    confidence: Annotated[
+        bool, Option("--confidence", help="Write each word's confidence into MISC. Other formats always have it.")
+    ] = False,
     output: Annotated[
         str | None, Option("--output", "-o", help="A file, or a folder (end it with /) in which a killed job resumes.")
     ] = None,
@@ -74,25 +90,31 @@ def parse(
         raise LoraparseError("Say with --workers how many engines to run on the cluster.")
     target = None if output in (None, "-") else Path(output or "")
     resumable = target is not None and (target.is_dir() or str(output).endswith(("/", os.sep)))
-    inputs: list[InputFile] | list[InputString]
+    inputs: Sequence[Input]
     if text is None:
-        inputs = find_inputs(files or [], input_kind, encoding or "utf-8", target)
-        protect_inputs(inputs, target)
+        inputs = found = find_inputs(files or [], input_kind, encoding or "utf-8", target)
+        protect_inputs(found, target)
     else:
         inputs = [InputString(text, input_kind or "text")]
     particular = {
         "--text-field": text_field,
         "--id-field": id_field,
         "--language-field": language_field,
+        "--keep": keep or None,
         "--line-breaks": line_breaks,
     }
     check_options(inputs, [option for option, value in particular.items() if value is not None])
-    to_format = choose_format(to, target, is_folder=resumable)
+    choice = OutputChoice(choose_format(to, target, is_folder=resumable), tuple(dict.fromkeys(keep or ())), confidence)
+    if choice.name in ("tree", "html") and keep:
+        raise LoraparseError(f"The format {choice.name} has no place for --keep. Use conllu, jsonl, csv or tsv.")
 
-    reader = Reader(
-        names=FieldNames("text" if text_field is None else text_field, id_field, language_field),
-        part_characters=_JSON_PART_CHARACTERS if to_format == "jsonl" else PART_CHARACTERS,
-        whole_records=to_format == "jsonl",
+    is_jsonl = choice.name == "jsonl"
+    kept = None if is_jsonl and not keep else choice.keep
+    reader = CorpusReader(
+        names=FieldNames("text" if text_field is None else text_field, id_field, language_field, kept),
+        part_characters=_JSON_PART_CHARACTERS if is_jsonl else PART_CHARACTERS,
+        whole_records=is_jsonl,
+        names_every_source=choice.name != "conllu",
     )
     model, parser = (str(Path(name).resolve()) if name and Path(name).exists() else name for name in (model, parser))
     engine_options = {"device": device, "dtype": dtype, "batch_tokens": batch_tokens}
@@ -100,21 +122,25 @@ def parse(
         Pipeline.load, model, parser=parser, engine=engine, tensor_parallel=tensor_parallel, **engine_options
     )
     languages = [name for names in language for name in names.split(",")] if language else None
-    work = Work(load=load, language=languages, until=until, line_breaks=line_breaks or "auto", to=to_format)
+    parsing = {"language": languages, "line_breaks": line_breaks or "auto", "until": until}
+    work = Work(load=load, options=parsing, output=choice)
     runner: Runner = work
     if workers:
         from loraparse.jobs.cluster import Cluster
 
         runner = Cluster(work, workers, ray_address, 0 if device == "cpu" else tensor_parallel)
 
-    job = Job(reader(inputs), runner)
+    run = CorpusRun(reader(inputs), runner)
     if target and resumable:
-        write_folder(job, target, work, [model, parser] if parser else [model])
+        settings = describe_models([model, parser] if parser else [model]) | parsing
+        write_folder(
+            run, target, choice, settings | describe_precision(dtype, engine, device) | describe_output(choice)
+        )
     elif target:
-        write_file(job, target, to_format)
+        write_file(run, target, choice)
     else:
-        write_stream(job, sys.stdout, to_format)
-    if summary := job.summary():
+        write_stream(run, sys.stdout, choice)
+    if summary := run.summary():
         logger.error("%s", summary)
-    if job.problems:
+    if run.problems:
         raise Exit(1)

@@ -1,4 +1,4 @@
-"""What the commands print for people."""
+"""Logging to the terminal, and printing tables of scores."""
 
 import logging
 import sys

@@ -1,4 +1,4 @@
-"""Reading users' text files, and writing ours whole or not at all."""
+"""Reading text files, and writing them atomically."""
 
 import codecs
 import os
@@ -94,7 +94,7 @@ def read_text(path: Path) -> str:
 
 @contextmanager
 def write_whole(path: Path, final: Callable[[], Path] | None = None) -> Iterator[TextIO]:
-    """Open a UTF-8 file that replaces `path`, or the one that `final` then names, only if the block succeeds."""
+    """Open a UTF-8 file that replaces `path` only if the block succeeds. `final` may choose another path at the end."""
     if path.is_dir():
         raise LoraparseError(f"Cannot write {path}: it is a folder.")
     if path.exists() and not path.is_file():  # a device or a pipe cannot be replaced

@@ -18,7 +18,7 @@ _ALWAYS = {"upos", "xpos", "head", "deprel", "confidence", "sentences"}
 
 def _as_object(node: Document | Sentence | Token | Word) -> dict[str, Any]:
     values = {field.name: getattr(node, field.name) for field in fields(node) if field.compare}
-    kept = {name: value for name, value in values.items() if name in _ALWAYS or value not in (None, [])}
+    kept = {name: value for name, value in values.items() if name in _ALWAYS or value not in (None, [], {})}
     if isinstance(node, Sentence):
         return {"language": node.language, **kept}
     return {"id": node.id, **kept} if isinstance(node, Document) else kept

@@ -25,11 +25,31 @@ _NAMES = {
     "zh-hant": "Chinese",
     "nno": "Norwegian",
     "nob": "Norwegian",
+    # The standard varieties, by which corpora such as FLORES name these languages.
+    "arb": "Arabic",
+    "cmn": "Chinese",
+    "ekk": "Estonian",
+    "lvs": "Latvian",
+    "pes": "Persian",
+}
+_SUCCESSORS = {"mo": "ro", "mol": "ro", "sh": "sr"}  # of withdrawn codes for which ISO 639 names none, as in CLDR
+
+# What R, pandas, databases, spreadsheets and language detectors write for "no value". ISO 639 gives some of these to
+# small languages, which can still be stated by name.
+_MISSING = {
+    *("na", "n/a", "n.a.", "nan", "<na>", "null", "none", "nil", "\\n", "missing", "undefined", "other"),
+    *("und", "undetermined", "unknown", "unk", "un", "auto", "xx", "mul", "mis", "zxx"),
 }
 
 
+def is_missing(language: str) -> bool:
+    """Whether a record's language field holds a mark for a missing value, such as `NA`, `-` or `#N/A`."""
+    value = language.strip().strip("()[]").lower()
+    return value in _MISSING or value.startswith("#") or not any(map(str.isalpha, value))
+
+
 def name_of(language: str) -> str | None:
-    """The name for an ISO 639 code, a tag such as `en-US` or an English name, in any case, if it is a known one."""
+    """The name for a current or withdrawn ISO 639 code, a tag such as `en-US`, or an English name, in any case."""
     wanted = language.strip().replace("_", " ").lower()
     for code, name in _NAMES.items():
         if wanted in (code, name.lower()):
@@ -37,7 +57,11 @@ def name_of(language: str) -> str | None:
     for spelling in (wanted, wanted.title()):
         try:
             found = Lang(spelling)
-        except (InvalidLanguageValue, DeprecatedLanguageValue):
+        except DeprecatedLanguageValue as error:
+            if successor := error.change_to or _SUCCESSORS.get(error.id):
+                return name_of(successor)
+            continue
+        except InvalidLanguageValue:
             continue
         return _NAMES.get(found.pt3, found.name)
     if tag := re.fullmatch(r"([a-z]{2,3})[-_]([a-z0-9]{2,8})(?:[-_][a-z0-9]{2,8})*", language.strip().lower()):
@@ -54,7 +78,7 @@ def canonical(language: str) -> str:
 
 
 def matching(language: str, known: Sequence[str]) -> list[str]:
-    """The `known` languages that a name or code means. A language takes in its variants: `zh` is both Chineses."""
+    """The `known` languages that a name or code means. A language includes its variants, as `zh` does."""
     names = {language.strip().lower(), canonical(language).lower()}
     return [name for name in known if names & {name.lower(), name.partition(" (")[0].lower()}]
 

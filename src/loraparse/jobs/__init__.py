@@ -1,1 +1,1 @@
-"""Parsing a corpus: reading it in flat memory, sharing it among workers, and writing it so that nothing is lost."""
+"""Parsing a corpus: streaming its input, sharing it among workers, and writing output that can be resumed."""

@@ -13,20 +13,24 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from loraparse.analysis.tables import TABLES
 from loraparse.corpus.files import read_text, write_whole
 from loraparse.errors import LoraparseError
-from loraparse.jobs.work import Mark
+from loraparse.jobs.run import Mark
+from loraparse.jobs.work import Output
 from loraparse.models.folder import locate
 from loraparse.models.summary import SCORES
+from loraparse.views.formats import OutputChoice
 
 FILE_BYTES = 128 << 20
 _SAVE_SECONDS = 1.0
 _STATE = "job.json"
 _FIRST_STARTER = "a973346cfc884442b94ea0469d18546d431dd48251a8844b4a45e99c6cea2ab9"  # as release 0.1.0 described it
+
+# Earlier releases had these options but did not record them, so their folders take whatever the resuming run has.
+_ONCE_UNRECORDED = ("weights", "line_breaks", "dtype", "engine", "device")
 
 logger = logging.getLogger(__name__)
 
@@ -37,11 +41,20 @@ class _State(BaseModel):
     file: int = 1
     size: int = 0
     closed: bool = False
-    """Whether that file takes no more, and is to get its final name."""
+    """Whether the current file is full, and is waiting for its final name."""
     last_size: int = 0
-    """Of the last document's output."""
+    """The size of the last document's output."""
     published: dict[int, int] = {}
     """The size of each file that has its final name."""
+    incomplete: set[int] = set()
+    """The files from which a record is missing."""
+    failures: dict[int, tuple[str, ...]] = {}
+    """The messages about text that could not be parsed, by the document's number."""
+
+
+def incomplete_name(path: Path) -> Path:
+    """The name for output from which a record is missing."""
+    return path.with_name(f"{path.stem}.incomplete{path.suffix}")
 
 
 class OutputFolder:
@@ -65,8 +78,16 @@ class OutputFolder:
     def _open_file(self) -> Path:
         return self._path / f".part-{self._state.file:05}.partial"
 
-    def _final_name(self, number: int) -> Path:
-        return self._path / f"part-{number:05}{self._suffix}"
+    def _final_name(self, number: int, is_incomplete: bool) -> Path:
+        path = self._path / f"part-{number:05}{self._suffix}"
+        return incomplete_name(path) if is_incomplete else path
+
+    def _published_file(self, number: int) -> Path:
+        return self._final_name(number, self._final_name(number, True).exists())
+
+    def failures_until(self, mark: Mark) -> list[str]:
+        """What earlier runs could not parse, up to this mark."""
+        return [each for number, found in self._state.failures.items() if number <= mark.documents for each in found]
 
     def _resume(self, settings: dict[str, Any]) -> None:
         try:
@@ -74,11 +95,11 @@ class OutputFolder:
         except ValidationError:
             raise LoraparseError(f"{self._path / _STATE} is damaged. Give another folder.") from None
         state = self._state
-        state.settings = settings | state.settings  # a folder from an earlier release lacks the newer settings
+        state.settings = {key: settings.get(key) for key in _ONCE_UNRECORDED} | state.settings
         if state.settings.get("model") == _FIRST_STARTER and settings["model"] == describe_models(["starter"])["model"]:
             logger.warning("The starter has been retrained since this job began, so it may find other sentence ends.")
             state.settings["model"] = settings["model"]
-        if changed := [key for key in settings if settings[key] != state.settings[key]]:
+        if changed := [key for key in settings if settings[key] != state.settings.get(key)]:
             raise LoraparseError(
                 f"{self._path} holds a job that differs in {', '.join(changed)}. Run it as before, or give another "
                 "folder."
@@ -95,7 +116,7 @@ class OutputFolder:
             raise LoraparseError(f"{self._open_file} has lost output since the job stopped. Give another folder.")
 
     def _check_published(self, number: int, size: int | None) -> None:
-        path = self._final_name(number)
+        path = self._published_file(number)
         if not path.is_file() or size not in (None, path.stat().st_size):
             fault = "has been changed" if path.exists() else "is missing"
             raise LoraparseError(f"{path}, which this job wrote, {fault}. Put it back, or give another folder.")
@@ -106,18 +127,23 @@ class OutputFolder:
         if state.last_size and not state.size:
             state.file -= 1
             state.size = state.published.pop(state.file)
+        state.failures.pop(state.done.documents, None)
         state.done, state.size, state.last_size = before, state.size - state.last_size, 0
         self._record()
         self._reopen()
 
     def _reopen(self) -> None:
-        if (published := self._final_name(self._state.file)).exists() and not self._open_file.exists():
+        if (published := self._published_file(self._state.file)).exists() and not self._open_file.exists():
             published.rename(self._open_file)
 
-    def add(self, text: str, mark: Mark) -> None:
-        self._waiting.append(text.encode())
-        self._state.last_size = len(self._waiting[-1])
-        self._state.done = mark
+    def add(self, output: Output, mark: Mark) -> None:
+        state = self._state
+        if output.failures:
+            state.failures[mark.documents] = output.failures
+        if output.failures or mark.unread > state.done.unread:
+            state.incomplete.add(state.file)
+        self._waiting.append(output.text.encode())
+        state.last_size, state.done = len(self._waiting[-1]), mark
         if time.monotonic() - self._saved_at >= _SAVE_SECONDS:
             self.save()
 
@@ -135,10 +161,22 @@ class OutputFolder:
         if state.closed:
             self._publish()
 
+    def finish(self, unread: int) -> None:
+        """Publish the last file. `unread` counts the records that could not be read in the whole input.
+
+        A bad record at the very end is not saved in the state, since the user may repair it and resume.
+        """
+        self.save(last=True)
+        state = self._state
+        lacks_end = unread > state.done.unread or state.file in state.incomplete
+        for number in range(1, state.file):
+            is_incomplete = number in state.incomplete or (lacks_end and number == state.file - 1)
+            self._published_file(number).rename(self._final_name(number, is_incomplete))
+
     def _publish(self) -> None:
         state = self._state
         if self._open_file.exists():
-            self._open_file.rename(self._final_name(state.file))
+            self._open_file.rename(self._final_name(state.file, state.file in state.incomplete))
         state.published[state.file] = state.size
         state.file, state.size, state.closed = state.file + 1, 0, False
         self._record()
@@ -150,19 +188,19 @@ class OutputFolder:
 
 @contextmanager
 def open_folder(path: Path, suffix: str, settings: dict[str, Any]) -> Iterator[OutputFolder]:
-    """`settings` holds all but the input that decides the output. A job resumes only with the same."""
+    """Lock a new or existing output folder. An existing one must have been written with the same `settings`."""
+    from filelock import FileLock, Timeout  # it imports asyncio, which slows the start of every other job
+
     path.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(path / ".lock", timeout=0):
-            folder = OutputFolder(path, suffix, settings)
-            yield folder
-            folder.save(last=True)
+            yield OutputFolder(path, suffix, settings)
     except Timeout:
         raise LoraparseError(f"Another job is writing to {path}.") from None
 
 
 def describe_models(names: Iterable[str | None]) -> dict[str, str]:
-    """Settings that tell models apart, also after more training."""
+    """Digests of the models' manifests and weights, which change if a model is replaced or trained further."""
     manifests, contents = hashlib.sha256(), hashlib.sha256()
     for name in names:
         folder = locate(name)
@@ -174,3 +212,14 @@ def describe_models(names: Iterable[str | None]) -> dict[str, str]:
             with path.open("rb") as file:
                 contents.update(hashlib.file_digest(file, "sha256").digest())
     return {"model": manifests.hexdigest(), "weights": contents.hexdigest()}
+
+
+def describe_precision(dtype: str, engine: str, device: str) -> dict[str, str | None]:
+    """The settings that decide the arithmetic. The engine and the kind of device count only if they choose the type."""
+    is_open = dtype == "auto"
+    return {"dtype": dtype, "engine": engine if is_open else None, "device": device.split(":")[0] if is_open else None}
+
+
+def describe_output(choice: OutputChoice) -> dict[str, Any]:
+    """The output's settings. An option that is off is `None`, as it is in a folder from before the option existed."""
+    return {"to": choice.name, "keep": list(choice.keep) or None, "confidence": choice.confidence or None}

@@ -1,4 +1,4 @@
-"""An input's lines, in flat memory. A line that cannot be read costs that line alone."""
+"""Reading an input line by line, in constant memory. A line that cannot be read is reported, and the rest is read."""
 
 import io
 from collections.abc import Iterable, Iterator
@@ -12,7 +12,7 @@ from loraparse.jobs.inputs import ENCODING_REMEDY, InputText
 FRAGMENT_CHARACTERS = 100_000
 
 ESCAPED_CHARACTERS = 13 * MAX_CHARACTERS
-"""The longest line of records. JSON may spell one character with twelve, and a record has other fields too."""
+"""The longest line of a record file. JSON may escape one character as twelve, and a record has other fields too."""
 
 
 class Problem(NamedTuple):
@@ -23,10 +23,10 @@ class Problem(NamedTuple):
     """What is missing from the output: one record, or the rest of a file."""
 
 
-class Line(NamedTuple):
+class InputLine(NamedTuple):
     number: int
     text: str
-    """With its line end. It is empty if the line is too long to be held."""
+    """The line with its line end, or an empty string if the line is over the length limit."""
     size: int
     problem: Problem | None = None
 
@@ -36,7 +36,7 @@ class Line(NamedTuple):
 
 
 def split_lines(chunks: Iterable[str]) -> Iterator[str]:
-    """The lines with their ends. A long one comes in fragments, which are the same however the chunks fall."""
+    """The lines with their ends. A long line comes in fragments, which do not depend on where the chunks end."""
     rest = ""
     try:
         for chunk in chunks:
@@ -56,12 +56,12 @@ def split_lines(chunks: Iterable[str]) -> Iterator[str]:
         yield rest
 
 
-def read_fragments(source: InputText) -> Iterator[Line]:
-    """`split_lines`, numbered and checked. If the file breaks off, the last one says so."""
+def read_fragments(source: InputText) -> Iterator[InputLine]:
+    """`split_lines`, numbered and checked for bad bytes. If the file breaks off, the last item has that problem."""
     number, column = 1, 0
     try:
         for text in split_lines(source.chunks):
-            line = Line(number, text, len(text))
+            line = InputLine(number, text, len(text))
             if cause := _damage(text, source):
                 is_fragment = column or len(text) >= FRAGMENT_CHARACTERS
                 span = f", characters {column + 1:,} to {column + len(text):,}" if is_fragment else ""
@@ -69,19 +69,19 @@ def read_fragments(source: InputText) -> Iterator[Line]:
             yield line
             number, column = (number + 1, 0) if line.ended else (number, column + len(text))
     except LoraparseError as error:
-        yield Line(number, "", 0, Problem(f"{error} Reading stopped at line {number}.", "file"))
+        yield InputLine(number, "", 0, Problem(f"{error} Reading stopped at line {number}.", "file"))
 
 
-def read_lines(source: InputText, longest: int = MAX_CHARACTERS) -> Iterator[Line]:
+def read_lines(source: InputText, longest: int = MAX_CHARACTERS) -> Iterator[InputLine]:
     """Whole lines, of up to `longest` characters."""
     held: list[str] = []
     size = 0
 
-    def whole(number: int) -> Line:
+    def whole(number: int) -> InputLine:
         text = "".join(held)
         too_long = f"the line has over {longest:,} characters, which is the limit. Split it into several."
         cause = too_long if size > longest else _damage(text, source)
-        return Line(number, text, size, Problem(f"{source.name}, line {number}: {cause}") if cause else None)
+        return InputLine(number, text, size, Problem(f"{source.name}, line {number}: {cause}") if cause else None)
 
     for fragment in read_fragments(source):
         breaks_off = fragment.problem and fragment.problem.cost == "file"

@@ -1,4 +1,4 @@
-"""Cutting a long text into parts that are parsed one by one, at the places where that changes least."""
+"""Cutting a long text into parts that are parsed one by one, at the places where a cut changes the parse least."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -7,7 +7,7 @@ import regex
 
 from loraparse.corpus.document import Document
 from loraparse.corpus.text import MAX_CHARACTERS, visible
-from loraparse.jobs.lines import Line, Problem
+from loraparse.jobs.lines import InputLine, Problem
 
 PART_CHARACTERS = 20_000
 
@@ -39,7 +39,7 @@ class Stretch(NamedTuple):
 
 
 class _Sureness(NamedTuple):
-    """The signs that a sentence ends, with the weightiest first."""
+    """The evidence that a sentence ends at a place. The fields are compared in order, the strongest first."""
 
     after_long_word: bool
     before_capital: bool
@@ -84,7 +84,7 @@ class Cutter:
         self._has_words = False
         self._starts_paragraph = True
 
-    def __call__(self, lines: Iterable[Line]) -> Iterator[Stretch | Problem]:
+    def __call__(self, lines: Iterable[InputLine]) -> Iterator[Stretch | Problem]:
         after_blank, refused_line = False, 0
         for line in lines:
             if line.problem or line.number == refused_line:
@@ -108,7 +108,7 @@ class Cutter:
         if self._held or not self._offset:
             yield self._take(self._length, True)
 
-    def _is_whole(self, line: Line) -> bool:
+    def _is_whole(self, line: InputLine) -> bool:
         """Whether the line that was just added is more than the end of a long one."""
         return line.ended and (len(self._held) < 2 or self._held[-2].endswith(("\n", "\r")))
 
@@ -122,8 +122,8 @@ class Cutter:
             else:
                 return
 
-    def _refuse(self, line: Line) -> Iterator[Stretch | Problem]:
-        """Give up a line that has no place for a cut, and keep the lines before it."""
+    def _refuse(self, line: InputLine) -> Iterator[Stretch | Problem]:
+        """Report a line that has no place for a cut, and keep the lines before it."""
         text = "".join(self._held)
         before = text[: -line.size]
         if start := max(before.rfind("\n"), before.rfind("\r")) + 1:
@@ -149,7 +149,7 @@ class Cutter:
 
 
 def mark_cut(document: Document) -> None:
-    """Say in MISC that no space follows a part that was cut in a script without spaces, or a reader would add one."""
+    """Add `SpaceAfter=No` to a part that was cut in a script without spaces. A reader would otherwise add a space."""
     if document.part and len(document.text) >= PART_CHARACTERS and document.sentences:
         last = document.sentences[-1].tokens[-1]
         misc = last.misc or ""

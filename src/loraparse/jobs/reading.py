@@ -1,33 +1,38 @@
-"""The input formats. Each turns an opened input into documents, and into a problem for each record that is bad."""
+"""The input formats. Each turns an input into documents, and into a problem for each record that is bad."""
 
 import json
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import partial
 from itertools import count, groupby
 from typing import Any, NamedTuple, TypeAlias
 
 from loraparse.corpus.conllu import bare, read_sentence
 from loraparse.corpus.document import CorpusPart, Document, Sentence, is_mark
 from loraparse.corpus.given import mark_lines, mark_tokens
+from loraparse.corpus.languages import is_missing
 from loraparse.corpus.spacing import restore_text
 from loraparse.corpus.text import check_length, normalize
 from loraparse.errors import ConlluError, LoraparseError
-from loraparse.jobs.inputs import InputFile, InputKind, InputString, InputText
-from loraparse.jobs.lines import Line, Problem, read_fragments, read_lines, split_lines
+from loraparse.jobs.filetypes import InputKind
+from loraparse.jobs.inputs import Input, InputText
+from loraparse.jobs.lines import InputLine, Problem, read_fragments, read_lines, split_lines
+from loraparse.jobs.parquet import read_parquet
 from loraparse.jobs.parts import OVERRUN, PART_CHARACTERS, Cutter, Stretch
-from loraparse.jobs.records import FieldNames, InputRecord, list_names, read_json, read_jsonl
-from loraparse.jobs.tables import read_table
+from loraparse.jobs.records import FieldNames, InputRecord, WrittenNumber, as_json, list_names, read_json, read_jsonl
+from loraparse.jobs.tables import read_csv
+from loraparse.jobs.workbook import read_workbook
+from loraparse.views.fields import SOURCE_FIELD, field_key
 
-Reading: TypeAlias = Iterator[Document | Problem]
-RecordReader: TypeAlias = Callable[[InputText, FieldNames], Iterator[InputRecord | Problem]]
+DocumentStream: TypeAlias = Iterator[Document | Problem]
+RecordReader: TypeAlias = Callable[[Input, FieldNames], Iterator[InputRecord | Problem]]
 
 _LOOKAHEAD_RECORDS, _LOOKAHEAD_CHARACTERS = 1_000, 1_000_000
 
 
 @dataclass(kw_only=True)
-class Reader:
+class CorpusReader:
     """Reads one job's inputs."""
 
     names: FieldNames = field(default_factory=FieldNames)
@@ -35,13 +40,15 @@ class Reader:
     """A longer file is cut into parts of about this size."""
     whole_records: bool = False
     """Whether even a very long record stays one document."""
+    names_every_source: bool = True
+    """Whether every document's `fields` name its file, or only those of records."""
 
     def __post_init__(self) -> None:
         self._numbers = count(1)
-        self._unseen = self.names.required
+        self._unseen = self.names.asked
         self._first_fields: list[str] | None = None
 
-    def __call__(self, inputs: Iterable[InputFile | InputString]) -> Reading:
+    def __call__(self, inputs: Iterable[Input]) -> DocumentStream:
         """A field that no record has is refused before any work if the input is short, and else reported at its end."""
         items = self._read(inputs)
         held: list[Document | Problem] = []
@@ -62,80 +69,98 @@ class Reader:
     def _missing_field(self) -> str | None:
         if self._first_fields is None or not self._unseen:
             return None
-        option, name = next(iter(self._unseen.items()))
+        option, name = self._unseen[0]
         return f"No record has the field {name!r}. Choose with {option} from: {list_names(self._first_fields)}."
 
-    def _read(self, inputs: Iterable[InputFile | InputString]) -> Reading:
+    def _read(self, inputs: Iterable[Input]) -> DocumentStream:
         for each in inputs:
+            form = INPUTS[each.kind]
+            names_source = each.file_name and (self.names_every_source or "--keep" in form.options)
             try:
-                yield from INPUTS[each.kind].read(self, each.open())
+                for item in form.read(self, each):
+                    if names_source and isinstance(item, Document):
+                        item.fields = {SOURCE_FIELD: each.file_name, **item.fields}
+                    yield item
             except LoraparseError as error:  # this file cannot be read, but the next one may be
                 yield Problem(str(error), "file")
+            except MemoryError:
+                yield Problem(f"{each.name}: there is not enough memory to read the rest of it.", "file")
 
-    def _part(self, stretch: Stretch, name: str | int | None, language: str | None = None) -> Document:
+    def _part(self, stretch: Stretch, name: str | int | None, **given: Any) -> Document:
         part = CorpusPart(next(self._numbers), stretch.offset, stretch.starts_paragraph)
-        return Document(stretch.text, id=name, part=part, language=language)
+        return Document(stretch.text, id=name, part=part, **given)
 
-    def text(self, source: InputText) -> Reading:
-        for stretch in Cutter(source.name, self.part_characters)(read_fragments(source)):
-            yield stretch if isinstance(stretch, Problem) else self._part(stretch, source.id)
+    def text(self, each: Input) -> DocumentStream:
+        for stretch in Cutter(each.name, self.part_characters)(read_fragments(each.open())):
+            yield stretch if isinstance(stretch, Problem) else self._part(stretch, each.file_name)
 
-    def sentences(self, source: InputText, mark: Callable[[Document], None]) -> Reading:
-        for stretch in Cutter(source.name, self.part_characters, at_any_line=True)(read_lines(source)):
+    def sentences(self, each: Input, mark: Callable[[Document], None]) -> DocumentStream:
+        for stretch in Cutter(each.name, self.part_characters, at_any_line=True)(read_lines(each.open())):
             if isinstance(stretch, Problem):
                 yield stretch
-            else:
-                mark(document := self._part(stretch, source.id))
+                continue
+            try:
+                mark(document := self._part(stretch, each.file_name))
                 yield document
+            except MemoryError:  # a line that is long enough for this is a part of its own
+                yield Problem(f"{each.name}, character {stretch.offset + 1:,}: not enough memory for this line.")
 
-    def records(self, source: InputText, read: RecordReader) -> Reading:
-        for record in read(source, self.names):
+    def records(self, each: Input, read: RecordReader) -> DocumentStream:
+        for record in read(each, self.names):
             if isinstance(record, Problem):
                 yield record
                 continue
             try:
-                yield from self._record(record, source)
+                yield from self._record(record, each.file_name)
             except LoraparseError as error:
                 yield Problem(f"{record.place}: {error}")
 
-    def _record(self, record: InputRecord, source: InputText) -> Reading:
-        fields = record.fields
+    def _record(self, record: InputRecord, file_name: str | None) -> DocumentStream:
+        fields, names = record.fields, self.names
         if not isinstance(fields, dict):
-            raise LoraparseError(f'expected an object, such as {{"{self.names.text}": "..."}}.')
+            raise LoraparseError(f'expected an object, such as {{"{names.text}": "..."}}.')
         if self._unseen:
             self._first_fields = self._first_fields or list(fields)
-            self._unseen = {option: name for option, name in self._unseen.items() if name not in fields}
-        text = "" if fields.get(self.names.text, "") is None else fields.get(self.names.text)
-        if type(text) is not str:
+            self._unseen = [(option, name) for option, name in self._unseen if name not in fields]
+        text = "" if as_json(fields.get(names.text, "")) is None else fields.get(names.text)
+        if not isinstance(text, str):
             choice = f"Choose with --text-field from: {list_names(fields)}."
-            raise LoraparseError(f"no string in the field {self.names.text!r}. {choice}")
+            raise LoraparseError(f"no string in the field {names.text!r}. {choice}")
         check_length(text)
-        name = _as_id(fields.get(self.names.id or "id"))
+        name = _as_id(fields.get(names.id or "id"))
         if name is None:
-            name = f"{source.id}:{record.number}" if source.id else record.number
-        stated = fields.get(self.names.language)
-        if stated is not None and type(stated) is not str:
-            raise LoraparseError(f"the field {self.names.language!r} must hold a language's name or code.")
-        language = _as_language(stated) if stated else None
+            name = f"{file_name}:{record.number}" if file_name else record.number
+        stated = as_json(fields.get(names.language))
+        if stated is not None and not isinstance(stated, str):
+            raise LoraparseError(f"the field {names.language!r} must hold a language's name or code.")
+        language = None if stated is None or is_missing(stated) else normalize(stated).strip()
+        kept = self._kept_fields(fields)
         for stretch in self._cut(text, record.place):
-            yield stretch if isinstance(stretch, Problem) else self._part(stretch, name, language)
+            yield stretch if isinstance(stretch, Problem) else self._part(stretch, name, language=language, fields=kept)
+
+    def _kept_fields(self, fields: dict[str, Any]) -> dict[str, Any]:
+        """The fields that the user has named, or by default all but the text and the id."""
+        wanted = self.names.keep
+        if wanted is None:
+            wanted = tuple(name for name in fields if name not in (self.names.text, self.names.id or "id"))
+        return {field_key(name, wanted): as_json(fields[name]) for name in wanted if name in fields}
 
     def _cut(self, text: str, place: str) -> Iterable[Stretch | Problem]:
         if self.whole_records or len(text) <= self.part_characters + OVERRUN:
             return [Stretch(text, 0, True)]
-        lines = (Line(number, line, len(line)) for number, line in enumerate(split_lines([text]), 1))
+        lines = (InputLine(number, line, len(line)) for number, line in enumerate(split_lines([text]), 1))
         return Cutter(place, self.part_characters)(lines)
 
-    def conllu(self, source: InputText) -> Reading:
+    def conllu(self, each: Input) -> DocumentStream:
         sentences: list[Sentence] = []
-        size, name = 0, source.id
+        size, name = 0, each.file_name
 
         def part() -> Document:
             document = restore_text(sentences)
             document.id, document.part = name, CorpusPart(next(self._numbers))
             return document
 
-        for sentence in _read_sentences(source):
+        for sentence in _read_sentences(each.open()):
             if isinstance(sentence, Problem):
                 yield sentence
                 continue
@@ -144,7 +169,7 @@ class Reader:
                 yield part()
                 sentences, size = [], 0
             if new:
-                name = sentence.get("newdoc id") or source.id
+                name = sentence.get("newdoc id") or each.file_name
             sentences.append(sentence)
             size += sum(len(token.form) + 1 for token in sentence.tokens)
         if sentences:
@@ -152,30 +177,35 @@ class Reader:
 
 
 class InputFormat(NamedTuple):
-    read: Callable[[Reader, InputText], Reading]
+    read: Callable[[CorpusReader, Input], DocumentStream]
     options: tuple[str, ...] = ()
-    """Those that apply to it, of the options that apply only to some formats."""
+    """The format-specific options that this format takes."""
 
 
-_RECORD_OPTIONS = ("--text-field", "--id-field", "--language-field", "--line-breaks")
+def _record_format(read: RecordReader) -> InputFormat:
+    options = ("--text-field", "--id-field", "--language-field", "--keep", "--line-breaks")
+    return InputFormat(partial(CorpusReader.records, read=read), options)
+
 
 INPUTS: dict[InputKind, InputFormat] = {
-    "text": InputFormat(Reader.text, ("--line-breaks",)),
-    "lines": InputFormat(partial(Reader.sentences, mark=mark_lines)),
-    "tokens": InputFormat(partial(Reader.sentences, mark=mark_tokens)),
-    "csv": InputFormat(partial(Reader.records, read=read_table), _RECORD_OPTIONS),
-    "tsv": InputFormat(partial(Reader.records, read=read_table), _RECORD_OPTIONS),
-    "jsonl": InputFormat(partial(Reader.records, read=read_jsonl), _RECORD_OPTIONS),
-    "json": InputFormat(partial(Reader.records, read=read_json), _RECORD_OPTIONS),
-    "conllu": InputFormat(Reader.conllu),
+    "text": InputFormat(CorpusReader.text, ("--line-breaks",)),
+    "lines": InputFormat(partial(CorpusReader.sentences, mark=mark_lines)),
+    "tokens": InputFormat(partial(CorpusReader.sentences, mark=mark_tokens)),
+    "csv": _record_format(read_csv),
+    "tsv": _record_format(read_csv),
+    "xlsx": _record_format(read_workbook),
+    "parquet": _record_format(read_parquet),
+    "jsonl": _record_format(read_jsonl),
+    "json": _record_format(read_json),
+    "conllu": InputFormat(CorpusReader.conllu),
 }
 
 
-def check_options(inputs: Iterable[InputFile | InputString], given: Iterable[str]) -> None:
+def check_options(inputs: Sequence[Input], given: Iterable[str]) -> None:
     """Refuse an option that applies to none of the inputs."""
-    kinds = sorted({each.kind for each in inputs})
     for option in given:
-        if not any(option in INPUTS[kind].options for kind in kinds):
+        if not any(option in INPUTS[each.kind].options for each in inputs):
+            kinds = sorted({each.kind for each in inputs})
             fitting = ", ".join(kind for kind, form in INPUTS.items() if option in form.options)
             raise LoraparseError(
                 f"{option} applies to {fitting}, and the input is read as {' and '.join(kinds)}. Leave it out, or "
@@ -188,28 +218,20 @@ def starts_document(sentence: Sentence) -> bool:
 
 
 def _as_id(value: Any) -> str | int | None:
-    if value is None or type(value) is int:
-        return value
-    return str(value) if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
-@lru_cache(maxsize=1024)
-def _as_language(stated: str) -> str | None:
-    """Exports often have a word for a language that nobody knew."""
-    stated = normalize(stated).strip()
-    if stated.lower() in ("", "und", "unknown", "n/a", "auto"):
-        return None
-    return stated
+    if isinstance(value, WrittenNumber):
+        return value.spelling
+    value = as_json(value)
+    return value if value is None or type(value) in (int, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _read_sentences(source: InputText) -> Iterator[Sentence | Problem]:
-    """A line that cannot be read costs its sentence."""
+    """A sentence with a line that cannot be read becomes a problem."""
     for filled, block in groupby(read_lines(source), lambda line: bool(line.problem or bare(line.text).strip())):
         if filled:
             yield _read_block(block, source.name)
 
 
-def _read_block(block: Iterator[Line], name: str) -> Sentence | Problem:
+def _read_block(block: Iterator[InputLine], name: str) -> Sentence | Problem:
     problem: Problem | None = None
 
     def rows() -> Iterator[tuple[int, str]]:

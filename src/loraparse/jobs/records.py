@@ -1,42 +1,55 @@
-"""Records with named fields, from JSON Lines and JSON."""
+"""Records with named fields, and reading them from JSON Lines and JSON."""
 
+import base64
 import json
+import math
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain
 from typing import Any, NamedTuple
 
 from loraparse.corpus.files import UNDECODED
-from loraparse.jobs.inputs import InputText
-from loraparse.jobs.lines import ESCAPED_CHARACTERS, Line, Problem, not_decoded, read_lines
+from loraparse.errors import LoraparseError
+from loraparse.jobs.inputs import Input, InputText
+from loraparse.jobs.lines import ESCAPED_CHARACTERS, InputLine, Problem, not_decoded, read_lines
+
+_DEEPEST_FIELD = 100
 
 
 class FieldNames(NamedTuple):
-    """Where a record has what. Without a name for it, the id is in `id` if the record has that."""
+    """The fields of a record that the user has named. By default the id is in `id`, if the record has that."""
 
     text: str = "text"
     id: str | None = None
     language: str | None = None
+    keep: tuple[str, ...] | None = None
+    """The other fields that go into the output. `None` keeps all."""
 
     @property
-    def required(self) -> dict[str, str]:
-        """The fields that the input must have, by the option that names each."""
-        return {f"--{role}-field": name for role, name in self._asdict().items() if name is not None}
+    def asked(self) -> list[tuple[str, str]]:
+        """Each named field, after the option that names it."""
+        roles = {"--text-field": self.text, "--id-field": self.id, "--language-field": self.language}
+        named = [(option, name) for option, name in roles.items() if name is not None]
+        return named + [("--keep", name) for name in self.keep or ()]
 
 
 class InputRecord(NamedTuple):
     place: str
     """For messages, such as `a.csv, line 7`."""
     number: int
-    """Stands in for a missing id."""
+    """The record's number in its file, from which a missing id is made."""
     fields: Any
 
 
-class Decimal(str):
-    """A JSON number with a fraction, as it is written: the ids 1.1 and 1.10 differ."""
+class WrittenNumber(float):
+    """A JSON number with a fraction, which remembers its spelling: the ids 1.1 and 1.10 differ."""
+
+    def __init__(self, spelling: str) -> None:
+        self.spelling = spelling
 
 
-_DECODER = json.JSONDecoder(parse_float=Decimal)
+_DECODER = json.JSONDecoder(parse_float=WrittenNumber)
 _VALUE_START = re.compile(r"[^ \t\r\n\ufeff]")
 
 
@@ -44,11 +57,41 @@ def list_names(names: Iterable[str]) -> str:
     return ", ".join(name[:40] for name in list(names)[:20])
 
 
-def read_jsonl(source: InputText, names: FieldNames) -> Iterator[InputRecord | Problem]:
+def as_json(value: Any, depth: int = 0) -> Any:
+    """A field's value in JSON's types. NaN becomes `None`, a date ISO 8601 text, and bytes Base64."""
+    if depth > _DEEPEST_FIELD:
+        raise LoraparseError(f"a field is nested over {_DEEPEST_FIELD} deep, which is the limit.")
+    match value:
+        case None | int() | str():
+            return value
+        case float():
+            return float(value) if math.isfinite(value) else None if math.isnan(value) else str(value)
+        case dict():
+            return {key: as_json(each, depth + 1) for key, each in value.items()}
+        case list() | tuple():
+            return [as_json(each, depth + 1) for each in value]
+        case bytes():
+            return base64.b64encode(value).decode()
+    return value.isoformat() if hasattr(value, "isoformat") else str(value)
+
+
+@contextmanager
+def reading_with_library(name: str, file_type: str) -> Iterator[None]:
+    """Name the file in any error. A damaged one raises errors of many classes, from zip, XML, Thrift and codecs."""
+    try:
+        yield
+    except LoraparseError:
+        raise
+    except Exception as error:
+        raise LoraparseError(f"{name} cannot be read as {file_type}: {str(error)[:200] or repr(error)}") from None
+
+
+def read_jsonl(each: Input, names: FieldNames) -> Iterator[InputRecord | Problem]:
+    source = each.open()
     return _each_line(source, read_lines(source, ESCAPED_CHARACTERS))
 
 
-def _each_line(source: InputText, lines: Iterable[Line]) -> Iterator[InputRecord | Problem]:
+def _each_line(source: InputText, lines: Iterable[InputLine]) -> Iterator[InputRecord | Problem]:
     for line in lines:
         if line.problem:
             yield line.problem
@@ -63,10 +106,11 @@ def _each_line(source: InputText, lines: Iterable[Line]) -> Iterator[InputRecord
                 )
 
 
-def read_json(source: InputText, names: FieldNames) -> Iterator[InputRecord | Problem]:
+def read_json(each: Input, names: FieldNames) -> Iterator[InputRecord | Problem]:
     """A list of records, an object that holds one such list, or records one after another, as in JSON Lines."""
+    source = each.open()
     lines = read_lines(source, ESCAPED_CHARACTERS)
-    held: list[Line] = []
+    held: list[InputLine] = []
     size = filled = 0
     for line in lines:
         held.append(line)
@@ -78,7 +122,7 @@ def read_json(source: InputText, names: FieldNames) -> Iterator[InputRecord | Pr
             yield Problem(f"{line.problem.message} None of it was parsed.", "file")
             return
         filled += not line.text.isspace()
-        if filled == 2 and not line.text.isspace() and _is_object("".join(each.text for each in held[:-1])):
+        if filled == 2 and not line.text.isspace() and _is_object("".join(one.text for one in held[:-1])):
             yield from _each_line(source, chain(held, lines))
             return
     yield from _each_value(source, "".join(line.text for line in held), names)

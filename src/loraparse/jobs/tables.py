@@ -1,177 +1,164 @@
-"""Records from CSV and TSV, as spreadsheets and scripts save them.
+"""Records from the rows of a table: which column holds what, and which rows do not fit the header."""
 
-The header is the first row that names the text's column, and it shows which delimiter the file has. Rows above it are
-a title. The `csv` module's own guess is not used, since the commas and apostrophes of prose mislead it.
-"""
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain, count, islice
 
-import csv
-import unicodedata
-from collections import deque
-from collections.abc import Iterable, Iterator
-from itertools import chain, dropwhile, islice
-from typing import NamedTuple
-
-from loraparse.corpus.text import MAX_CHARACTERS
+from loraparse.corpus import delimited
+from loraparse.corpus.delimited import Row, column_name
 from loraparse.errors import LoraparseError
-from loraparse.jobs.inputs import InputText
-from loraparse.jobs.lines import ESCAPED_CHARACTERS, Line, Problem, read_lines
+from loraparse.jobs.inputs import Input
+from loraparse.jobs.lines import ESCAPED_CHARACTERS, Problem, read_lines
 from loraparse.jobs.records import FieldNames, InputRecord, list_names
 
-_DELIMITERS = ",;\t|"
-_ONE_COLUMN = "\x1f"  # as the delimiter, it leaves each row whole
-_HEADER_WITHIN = 30  # lines
+_LONGEST_NAME = 100
 
 
-class _Row(NamedTuple):
-    line: int
-    cells: list[str]
-
-    @property
-    def filled(self) -> int:
-        return sum(bool(cell.strip()) for cell in self.cells)
-
-    @property
-    def names(self) -> list[str]:
-        return [_plain(cell) for cell in self.cells]
+class UnusableCell(str):
+    """What a spreadsheet's cell shows in place of a value, such as `#REF!`. It is never parsed as a record's text."""
 
 
-class _Header(NamedTuple):
-    row: _Row
-    delimiter: str
+def read_csv(each: Input, names: FieldNames) -> Iterator[InputRecord | Problem]:
+    """The records of a CSV or TSV file."""
+    source = each.open()
+    problems: dict[int, Problem] = {}
 
+    def lines() -> Iterator[str]:
+        for line in read_lines(source, ESCAPED_CHARACTERS):
+            if line.problem:
+                problems[line.number] = line.problem
+            yield line.text or "\n"
 
-def read_table(source: InputText, names: FieldNames) -> Iterator[InputRecord | Problem]:
-    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_CHARACTERS))
-    lines = read_lines(source, ESCAPED_CHARACTERS)
-    opening = list(islice(dropwhile(lambda line: line.text.isspace(), lines), _HEADER_WITHIN))
-    if not opening:
-        return
-    header, delimiter = _find_header(source, opening, names.text)
-    columns = _find_columns(source, header, names)
-    width, header_names = len(header.cells), header.names
-    spaced = width > 1 and all(cell.startswith(" ") for cell in header.cells[1:])
-    from_header = chain((line for line in opening if line.number >= header.line), lines)
-    number = 0
-    for row in islice(_read_rows(source, from_header, delimiter, width, spaced), 1, None):
-        if isinstance(row, Problem):
-            number += 1
-            yield row
-            continue
-        if not row.filled or (width > 1 and all(map(_is_named, row.cells + [""] * width, header_names))):
-            continue  # files that were joined repeat the header
-        number += 1
-        place = f"{source.name}, line {row.line}"
-        if len(row.cells) <= columns[names.text] or any(cell.strip() for cell in row.cells[width:]):
-            yield Problem(
-                f"{place}: the header has {width} cells, and this row has {len(row.cells)}. Put quotes around a cell "
-                f"that holds {delimiter!r} or a line break."
-            )
-        else:
-            cells = row.cells + [""] * (width - len(row.cells))
-            fields = {name: cells[column].strip() or None for name, column in columns.items()}
-            yield InputRecord(place, number, fields | {names.text: cells[columns[names.text]]})
-
-
-def _read_rows(
-    source: InputText, lines: Iterable[Line], delimiter: str, width: int = 0, spaced: bool = False
-) -> Iterator[_Row | Problem]:
-    """A quote that is never closed costs its own line: the lines that it took in are read again."""
-    unread = iter(lines)
-    again: deque[Line] = deque()
-    taken: list[Line] = []
-
-    def feed() -> Iterator[str]:
-        while line := again.popleft() if again else next(unread, None):
-            taken.append(line)
-            yield line.text
-
-    while True:
-        taken.clear()
-        try:
-            cells = next(csv.reader(feed(), delimiter=delimiter, skipinitialspace=spaced, strict=True), None)
-        except csv.Error as error:
-            cells, cause = None, str(error)
-        if not taken:
+    try:
+        table = delimited.read_table(lines(), names.text)
+    except delimited.NoHeaderError as error:
+        if problems:
+            raise LoraparseError(next(iter(problems.values())).message) from None
+        if not error.opening:
             return
-        first = taken[0]
-        # Many programs write TSV without quoting, so that a quotation mark is just text.
-        unquoted = delimiter == "\t" and first.text.count("\t") == width - 1
-        took_rows = unquoted and width > 1 and len(taken) > 1 and taken[-1].text.count("\t") == width - 1
-        if cells is None or took_rows:
-            again.extendleft(reversed(taken[1:]))
-            del taken[1:]
-            cells = first.text.rstrip("\r\n").split("\t") if unquoted else None
-        if problems := [line.problem for line in taken if line.problem]:
-            yield problems[-1]
-        elif cells is None:
-            remedy = 'Close each quoted cell, and write a quotation mark inside one as "".'
-            yield Problem(f"{source.name}, line {first.number}: the row cannot be read ({cause}). {remedy}")
-        else:
-            yield _Row(first.number, cells)
+        likeliest = delimited.likeliest_header(delimited.split_opening(error.opening))
+        raise no_column(source.name, likeliest.cells, "--text-field", names.text) from None
+
+    def rows() -> Iterator[Row | Problem]:
+        for row in table.rows:
+            damaged = [problems.pop(n) for n in range(row.line, row.line + len(row.source)) if n in problems]
+            if damaged or row.fault:
+                yield damaged[-1] if damaged else Problem(f"{source.name}, line {row.line}: {row.fault}")
+            else:
+                yield row
+
+    opening = list(islice(below := rows(), delimited.HEADER_WITHIN))
+    trailing = _trailing_delimiters(table.header, opening)
+
+    def misfit(cells: list[str], width: int, text_column: int) -> str | None:
+        """Cells may be missing after the text. One too many means a delimiter in some cell, and nothing says which."""
+        if text_column < len(cells) <= width + trailing and not "".join(cells[width:]).strip():
+            return None
+        return (
+            f"the header has {width} cells, and this row has {len(cells)}. Put quotes around a cell that holds "
+            f"{table.delimiter!r} or a line break."
+        )
+
+    yield from read_records(table.header, chain(opening, below), f"{source.name}, line", names, count(1), misfit)
 
 
-def _find_header(source: InputText, opening: list[Line], text_field: str) -> _Header:
-    readable = [line._replace(problem=None) for line in opening]  # a bad byte in another column's name does no harm
-    tables = {
-        delimiter: [row for row in _read_rows(source, readable, delimiter) if isinstance(row, _Row)]
-        for delimiter in _DELIMITERS
-    }
-    found = [
-        _Header(row, delimiter)
-        for delimiter, rows in tables.items()
-        for index, row in enumerate(rows)
-        if _plain(text_field) in row.names and _is_title(rows[:index], row)
-    ]
-    if not found:
-        if problem := next((line.problem for line in opening if line.problem), None):
-            raise LoraparseError(problem.message)
-        firsts = [row for rows in tables.values() for row in _widest(rows)]
-        likeliest = min(firsts, key=lambda row: (row.filled < 2, row.line, -row.filled), default=_Row(0, []))
-        raise _no_column(source, likeliest, "--text-field", text_field)
-    found.sort(key=lambda header: (header.row.line, -len(header.row.cells)))
-    first = found[0]
-    if first.row.filled == 1:  # it may be a title that is just the column's name
-        first = next((each for each in found if each.row.filled > 1 and each.row.line <= first.row.line + 2), first)
-    return first if len(first.row.cells) > 1 else _Header(first.row, _ONE_COLUMN)
+def _trailing_delimiters(header: Row, opening: Sequence[Row | Problem]) -> int:
+    """Some programs end each row but the header with a delimiter. One row cannot show that: a comma may be text."""
+    rows = [row.cells for row in opening if isinstance(row, Row) and row.filled]
+    width = len(header.cells)
+    if len(rows) < 2 or any(len(cells) != len(rows[0]) or "".join(cells[width:]).strip() for cells in rows):
+        return 0
+    has_spaced_cell = any(
+        cell.startswith(" ") for cells in rows for cell in cells[1:width]
+    )  # as after a comma in prose
+    return 0 if has_spaced_cell else max(0, len(rows[0]) - width)
 
 
-def _is_title(above: list[_Row], header: _Row) -> bool:
-    """Whether the rows above are no table, in which the supposed header would be a record."""
-    set_apart = bool(above) and not above[-1].filled
-    return set_apart or all(row.filled < max(header.filled, 2) for row in above)
+def read_records(
+    header: Row,
+    rows: Iterable[Row | Problem],
+    place: str,
+    names: FieldNames,
+    numbers: Iterator[int],
+    misfit: Callable[[list[str], int, int], str | None] = lambda *_: None,
+) -> Iterator[InputRecord | Problem]:
+    """The records below a header. Tables that were joined have several headers, and each applies to the rows below it.
+
+    `place` comes before a row's number in messages, and `numbers` counts the records. `misfit` gets a row's cells, the
+    header's width and the text's column, and says why the row does not fit, if it does not.
+    """
+    columns: dict[str, int] | None = find_columns(header.cells, names, f"{place} {header.line}")
+    for row in rows:
+        if isinstance(row, Problem):
+            next(numbers)
+            yield row
+        elif _is_header(row, header, names):
+            try:
+                header, columns = row, find_columns(row.cells, names, f"{place} {row.line}")
+            except LoraparseError as error:
+                columns = None
+                yield Problem(f"{error} That row looks like a new header, so the rows below it are left out.", "file")
+        elif row.filled and columns is not None:
+            number, cells = next(numbers), row.cells + [""] * (len(header.cells) - len(row.cells))
+            text = cells[columns[names.text]]
+            if cause := misfit(row.cells, len(header.cells), columns[names.text]) or _unusable(text):
+                yield Problem(f"{place} {row.line}: {cause}")
+            else:
+                yield InputRecord(f"{place} {row.line}", number, _fields(cells, columns) | {names.text: text})
 
 
-def _widest(rows: list[_Row]) -> list[_Row]:
-    """The likeliest header: the first of the fullest rows that have the commonest width."""
-    widths = [len(row.cells) for row in rows if row.filled]
-    usual = [row for row in rows if row.filled and len(row.cells) == max(widths, key=widths.count)]
-    return [max(usual, key=lambda row: row.filled)] if usual else []
+def _unusable(text: str) -> str | None:
+    is_unusable = isinstance(text, UnusableCell)
+    return f"the cell holds {text[:40]!r}, an error or a formula with no saved value." if is_unusable else None
 
 
-def _find_columns(source: InputText, header: _Row, names: FieldNames) -> dict[str, int]:
-    columns = {}
-    for option, name in ({"--id-field": "id"} | names.required).items():
-        exact = [index for index, cell in enumerate(header.cells) if cell == name]
-        matches = exact or [index for index, cell in enumerate(header.names) if cell == _plain(name)]
+def _fields(cells: list[str], columns: dict[str, int]) -> dict[str, str | None]:
+    """A row's values by name. A filled cell in a column that has no name is called by its number."""
+    fields = {name: cells[index].strip() or None for name, index in columns.items()}
+    unnamed = sorted(set(range(len(cells))).difference(columns.values()))
+    return {f"column {index + 1}": cells[index].strip() for index in unnamed if cells[index].strip()} | fields
+
+
+def _is_header(row: Row, header: Row, names: FieldNames) -> bool:
+    """Whether a row is a further header: it has two of the last header's names, or the id's name in the id's column."""
+    filled = [cell for cell in row.cells if cell.strip()]
+    if len(filled) < 2 or any(len(cell) > _LONGEST_NAME for cell in filled):
+        return False
+    own, known = row.names, _names(tuple(header.cells))
+    if own == known:
+        return True
+    if not all(any(map(str.isalpha, cell)) for cell in filled):
+        return False
+    id_name = column_name(names.id or "id")
+    return len(set(own) & set(known) - {""}) > 1 or (id_name, id_name) in zip(own, known, strict=False)
+
+
+@lru_cache(maxsize=8)
+def _names(header: tuple[str, ...]) -> list[str]:
+    return [column_name(cell) for cell in header]
+
+
+def find_columns(header: Sequence[str], names: FieldNames, place: str) -> dict[str, int]:
+    """The index of each named column. One that an option asks for is found in any letter case, and gets that name."""
+    asked: dict[str, int] = {}
+    for option, name in [("--id-field", "id")] * (names.id is None) + names.asked:
+        exact = [index for index, cell in enumerate(header) if cell == name]
+        matches = exact or [index for index, cell in enumerate(_names(tuple(header))) if cell == column_name(name)]
         if len(matches) > 1:
-            raise LoraparseError(f"{source.name}, line {header.line}: several columns are named {name!r}. Rename one.")
+            raise LoraparseError(f"{place}: several columns are named {name!r}. Rename one.")
         if matches:
-            columns[name] = matches[0]
-        elif option in names.required:
-            raise _no_column(source, header, option, name)
-    return columns
+            asked[name] = matches[0]
+        elif option != "--keep" and (option, name) in names.asked:
+            raise no_column(place, header, option, name)
+    columns = dict(asked)
+    for index, cell in enumerate(header):
+        if (name := cell.replace("\ufeff", "").strip()) and index not in asked.values():
+            columns[f"{name} (column {index + 1})" if name in columns else name] = index
+    return dict(sorted(columns.items(), key=lambda column: column[1]))
 
 
-def _no_column(source: InputText, header: _Row, option: str, name: str) -> LoraparseError:
+def no_column(place: str, header: Sequence[str], option: str, name: str) -> LoraparseError:
     return LoraparseError(
-        f"{source.name} has no column {name!r}. A table needs a header row; choose with {option} from: "
-        f"{list_names(cell.strip() for cell in header.cells if cell.strip())}."
+        f"{place}: the table has no column {name!r}. It needs a header row; choose with {option} from: "
+        f"{list_names(cell.strip() for cell in header if cell.strip())}. If it is no table, give --input text."
     )
-
-
-def _is_named(cell: str, name: str) -> bool:
-    return _plain(cell) == name
-
-
-def _plain(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).replace("\ufeff", "").split()).strip('"').casefold()

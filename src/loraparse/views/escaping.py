@@ -1,4 +1,4 @@
-"""Keeping users' text as text, in a terminal and in a page."""
+"""Escaping users' text for a terminal and for HTML."""
 
 from functools import cache
 from typing import TYPE_CHECKING
@@ -12,7 +12,7 @@ _UNSAFE = regex.compile(r"[[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]--\n]", regex
 
 
 def printable(text: str) -> str:
-    """The text with whatever could steer a terminal written as an escape."""
+    """The text with control characters and bidirectional overrides written as escapes."""
     return _UNSAFE.sub(lambda match: ascii(match.group())[1:-1], text)
 
 

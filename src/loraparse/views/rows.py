@@ -24,11 +24,11 @@ COLUMNS = (
 )
 
 
-def word_rows(document: Document) -> Iterator[dict[str, Any]]:
+def word_rows(document: Document, *, deps: bool = False) -> Iterator[dict[str, Any]]:
     """A row for each word, with `COLUMNS` as its keys and `None` where there is no value.
 
     Sentences count from 1. The root has the head 0 and no `head_text`. The offsets are those of the word's token, so
-    the words of a multiword token share them.
+    the words of a multiword token share them. With `deps`, a last column holds the enhanced dependencies.
     """
     for number, sentence in enumerate(document.sentences, 1):
         language = sentence.language
@@ -51,4 +51,5 @@ def word_rows(document: Document) -> Iterator[dict[str, Any]]:
                     "confidence": word.confidence,
                     "start_char": token.start_char,
                     "end_char": token.end_char,
+                    **({"deps": word.deps} if deps else {}),
                 }

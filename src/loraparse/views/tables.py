@@ -1,6 +1,5 @@
 """Tables as Markdown, which also reads well in a terminal, and as CSV."""
 
-import csv
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -8,7 +7,7 @@ from statistics import fmean, stdev
 from typing import NamedTuple, TypeAlias
 
 from loraparse.corpus.files import write_whole
-from loraparse.views.spreadsheet import as_text
+from loraparse.views.spreadsheet import to_csv
 
 CsvRow: TypeAlias = Mapping[str, str | float | None]
 """A row of a CSV file."""
@@ -35,13 +34,13 @@ class Table(NamedTuple):
 
 
 def escape(text: str) -> str:
-    """Text that neither Markdown nor a terminal takes for anything else."""
+    """Escape Markdown's markup and a terminal's control characters."""
     shown = "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
     return _MARKUP.sub(r"\\\g<0>", shown)
 
 
 def deviation(values: Sequence[float]) -> float | None:
-    """The sample standard deviation, which one value does not have."""
+    """The sample standard deviation, or `None` for a single value."""
     return stdev(values) if len(values) > 1 else None
 
 
@@ -58,14 +57,8 @@ def marked(figure: str, p: float | None, published: float | None) -> str:
 
 
 def write_csv(path: Path, records: Sequence[CsvRow]) -> None:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-
-    def cell(value: str | float | None) -> str | float | None:
-        if isinstance(value, str):
-            return as_text(value)
-        return f"{value:.6g}" if isinstance(value, float) else value
-
+    """Write a column for each key that any record has, with six significant digits in a float."""
+    header = list(dict.fromkeys(key for record in records for key in record))
+    rows = ([f"{v:.6g}" if isinstance(v, float) else v for v in map(record.get, header)] for record in records)
     with write_whole(path) as stream:
-        writer = csv.DictWriter(stream, list(dict.fromkeys(key for r in records for key in r)), lineterminator="\n")
-        writer.writeheader()
-        writer.writerows({key: cell(value) for key, value in record.items()} for record in records)
+        stream.write(to_csv([header, *rows]))
