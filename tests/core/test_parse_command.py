@@ -185,7 +185,7 @@ def test_a_folder_takes_only_its_own_job(parse, tmp_path):
 def test_a_killed_job_loses_and_repeats_nothing(parse, random_model, tmp_path):
     write_records(tmp_path / "a.jsonl", 60, "Day {} " + "x" * 2000)
     arguments = ["a.jsonl", "--to", "jsonl", "-o", "out/"]
-    with subprocess.Popen([*COMMAND, "parse", "--model", random_model(), *arguments]) as job:
+    with subprocess.Popen([*COMMAND, "parse", "--model", random_model(), "--dtype", "float32", *arguments]) as job:
         state = tmp_path / "out/job.json"
         while job.poll() is None and not (state.exists() and json.loads(state.read_text())["size"]):
             time.sleep(0.005)

@@ -78,5 +78,5 @@ def _message(document: Document, span: _Span, cause: str) -> str:
     places = [source] * bool(source) + [f"document {document.id}"] * (document.id not in (None, source))
     offset = document.part.offset if document.part else 0
     places.append(f"characters {offset + span.start + 1:,} to {offset + span.end:,}")
-    quoted = document.text[span.start : min(span.end, span.start + _QUOTED_CHARACTERS)]
+    quoted = document.text[span.start : min(span.end, span.start + _QUOTED_CHARACTERS)].strip()
     return f"{', '.join(map(str, places))}: the text that starts {quoted!r} could not be parsed ({cause})."
