@@ -72,8 +72,8 @@ def measure_rate(
 ) -> dict[str, float]:
     """Words a second for `parse_many`, and for clients that each send one sentence and wait for its answer.
 
-    Both are timed on their second pass over the sentences. The server's first pass sends them one at a time, and gives
-    the answers alone. The clients run on the same machine, so their own work counts against the server.
+    Both are timed on their second pass over the sentences. The server's first pass sends them one at a time, for the
+    reference answers. The clients run on the same machine, so their own work counts against the server.
     """
     pipeline = Pipeline.load(model, **options)
     words = sum(len(document.words) for document in pipeline.parse_many(sentences))
@@ -168,7 +168,7 @@ def endurance(arguments: argparse.Namespace) -> None:
 
 
 def _show(function: str, arguments: argparse.Namespace) -> None:
-    """The server and its clients share one core."""
+    """Run a measurement with the server and its clients on one core, and print its figures."""
     sentences = [sentence.text for sentence in first_words(arguments.data / ENGLISH, arguments.words)]
     call("systems:prepare", model=arguments.model)
     figures = call(function, sentences=sentences, model=arguments.model)

@@ -160,9 +160,16 @@ def test_a_comma_in_the_text_is_reported_though_the_last_cell_is_empty(parse, ro
 
 
 def test_a_joined_table_without_the_column_is_left_out(parse):
-    result = parse("--to", "jsonl", a_csv="id,text\n1,One\nid,stars\n2,5\ntext,id\nThree,3")
+    result = parse("--to", "jsonl", a_csv="id,text,stars\n1,One,1\nid,stars\n2,5\ntext,id,stars\nThree,3,3")
     assert (result.status, read(result)) == (1, [("1", "One"), ("3", "Three")])
     assert "line 3: the table has no column 'text'" in result.err
+
+
+@pytest.mark.parametrize("row", ["id,Halo,x,y", "a2,Halo,text,id"])
+def test_a_row_that_may_be_a_header_is_reported_and_changes_no_column(parse, row):
+    result = parse("--to", "jsonl", a_csv=f"id,text,type,lang\n{row}\na3,Three,text,en\n")
+    assert (result.status, read(result)) == (1, [("a3", "Three")])
+    assert "line 2: this row may be a record or a new header" in result.err
 
 
 def test_a_workbook_gives_its_values_and_says_what_it_leaves_out(parse):

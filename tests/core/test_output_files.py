@@ -54,7 +54,23 @@ def test_no_cell_is_a_formula(parse):
     for cell in ["+A1", "-2+3", "-LRB-", " =A1", "＝A1", "'=A1", "=="]:
         assert as_text(cell) == f"'{cell}"
     assert as_text("a;=A1") == "a;'=A1"
-    for cell in ["-", "--", "+", "=", "@", "-3.5", "+1,000", "'s", "e-mail", "Case=Nom|Number=Sing", "a@b.org", '"']:
+    assert as_text("a;;\n\n=A1;-B1") == "a;;'\n'\n'=A1;'-B1"
+    for cell in [
+        "-",
+        "--",
+        "-1e-05",
+        "a" + "\n" * 200_000,
+        "+",
+        "=",
+        "@",
+        "-3.5",
+        "+1,000",
+        "'s",
+        "e-mail",
+        "Case=Nom|Number=Sing",
+        "a@b.org",
+        '"',
+    ]:
         assert as_text(cell) == cell
 
 

@@ -23,6 +23,9 @@ DELIMITERS = "\t,;|"
 HEADER_WITHIN = 30
 """The header is sought in this many lines."""
 
+LONGEST_NAME = 500
+"""A longer cell is not taken for a column's name."""
+
 _ONE_COLUMN = UNDECODED  # no text holds this character, so as the delimiter it leaves each row whole
 _ROW_CHARACTERS = 2 * MAX_CHARACTERS  # quoting can double the length of a text
 _EVIDENCE_CHARACTERS = 1_000_000  # how far to read ahead to learn whether a file quotes its cells
@@ -67,6 +70,8 @@ class NoHeaderError(Exception):
 
 def column_name(cell: str) -> str:
     """A header cell in the form in which names are compared: letter case, spacing and quotes do not count."""
+    if len(cell) > LONGEST_NAME:  # this is text, and normalizing a long run of marks takes quadratic time
+        return cell
     return " ".join(unicodedata.normalize("NFC", cell).replace("\ufeff", "").split()).strip('"').casefold()
 
 

@@ -1,4 +1,4 @@
-"""Documents whose sentences or tokens the user has already found."""
+"""Building documents from text that is already split into sentences or tokens."""
 
 from collections.abc import Iterable, Iterator
 

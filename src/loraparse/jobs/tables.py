@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, count, islice
+from typing import Literal
 
 from loraparse.corpus import delimited
 from loraparse.corpus.delimited import Row, column_name
@@ -11,7 +12,7 @@ from loraparse.jobs.inputs import Input
 from loraparse.jobs.lines import ESCAPED_CHARACTERS, Problem, read_lines
 from loraparse.jobs.records import FieldNames, InputRecord, list_names
 
-_LONGEST_NAME = 100
+_UNCLEAR = "this row may be a record or a new header. If tables with other columns were joined, parse them apart."
 
 
 class UnusableCell(str):
@@ -92,7 +93,7 @@ def read_records(
         if isinstance(row, Problem):
             next(numbers)
             yield row
-        elif _is_header(row, header, names):
+        elif (likeness := _likeness(row, header, names)) == "header":
             try:
                 header, columns = row, find_columns(row.cells, names, f"{place} {row.line}")
             except LoraparseError as error:
@@ -101,7 +102,8 @@ def read_records(
         elif row.filled and columns is not None:
             number, cells = next(numbers), row.cells + [""] * (len(header.cells) - len(row.cells))
             text = cells[columns[names.text]]
-            if cause := misfit(row.cells, len(header.cells), columns[names.text]) or _unusable(text):
+            cause = _UNCLEAR if likeness == "unclear" else misfit(row.cells, len(header.cells), columns[names.text])
+            if cause := cause or _unusable(text):
                 yield Problem(f"{place} {row.line}: {cause}")
             else:
                 yield InputRecord(f"{place} {row.line}", number, _fields(cells, columns) | {names.text: text})
@@ -119,18 +121,20 @@ def _fields(cells: list[str], columns: dict[str, int]) -> dict[str, str | None]:
     return {f"column {index + 1}": cells[index].strip() for index in unnamed if cells[index].strip()} | fields
 
 
-def _is_header(row: Row, header: Row, names: FieldNames) -> bool:
-    """Whether a row is a further header: it has two of the last header's names, or the id's name in the id's column."""
+def _likeness(row: Row, header: Row, names: FieldNames) -> Literal["record", "unclear", "header"]:
+    """Whether a row is a further header, which is so if most of its names, or most of the last header's, are shared."""
     filled = [cell for cell in row.cells if cell.strip()]
-    if len(filled) < 2 or any(len(cell) > _LONGEST_NAME for cell in filled):
-        return False
+    if len(filled) < 2 or any(len(cell) > delimited.LONGEST_NAME for cell in filled):
+        return "record"
     own, known = row.names, _names(tuple(header.cells))
     if own == known:
-        return True
+        return "header"
     if not all(any(map(str.isalpha, cell)) for cell in filled):
-        return False
-    id_name = column_name(names.id or "id")
-    return len(set(own) & set(known) - {""}) > 1 or (id_name, id_name) in zip(own, known, strict=False)
+        return "record"
+    shared, id_name = len(set(own) & set(known) - {""}), column_name(names.id or "id")
+    if shared > max(1, min(len(filled), header.filled) / 2):
+        return "header"
+    return "unclear" if shared > 1 or (id_name, id_name) in zip(own, known, strict=False) else "record"
 
 
 @lru_cache(maxsize=8)

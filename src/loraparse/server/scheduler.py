@@ -48,9 +48,6 @@ class ParseTask(Generic[T]):
     abandoned: bool = field(default=False, init=False)
 
 
-Job = ParseTask  # the name that `page.py` imports
-
-
 class Scheduler:
     def __init__(self, pipeline: Pipeline) -> None:
         self.pipeline = pipeline

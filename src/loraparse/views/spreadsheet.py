@@ -13,7 +13,7 @@ from loraparse.views.fields import SOURCE_FIELD, as_cell, field_key, free_name
 from loraparse.views.rows import COLUMNS, word_rows
 
 # Where the comma is the decimal sign, a spreadsheet starts a new cell at each semicolon, even inside our quotes.
-_FORMULA_START = re.compile(r"""(?:^|(?<=[;\n]))(?=[\s"']*+[-+=@＝＋－＠])""")
+_CELL_START = re.compile(r"""(?:^|(?<=[;\n]))[\s"']*+(?P<sign>[-+=@＝＋－＠])?""")
 _HARMLESS = re.compile(r"[+=@＝＋－＠]|-+|[-+][0-9]+(?:[.,][0-9]+)*(?:e[-+]?[0-9]+)?")
 _SENTENCE = COLUMNS.index("sentence")
 
@@ -22,7 +22,11 @@ def as_text(cell: str) -> str:
     """The cell with an apostrophe before what a spreadsheet would run. A lone sign, a dash or a number needs none."""
     if cell.isalnum() or _HARMLESS.fullmatch(cell):
         return cell
-    return _FORMULA_START.sub("'", printable(cell))
+    return _CELL_START.sub(_defuse, printable(cell))
+
+
+def _defuse(start: re.Match[str]) -> str:
+    return "'" + start[0].replace("\n", "\n'") if start["sign"] else start[0]
 
 
 def to_csv(rows: Iterable[Iterable[Any]], delimiter: str = ",") -> str:
