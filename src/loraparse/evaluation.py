@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from loraparse.analysis.enhanced import enhance
 from loraparse.corpus.annotation import COLUMNS
 from loraparse.corpus.document import Document, Sentence, Word
 from loraparse.corpus.rawtext import as_raw_text
 from loraparse.pipeline import Pipeline
-from loraparse.scoring.metrics import Comparison, Counts, metrics_of
+from loraparse.scoring.metrics import GRAPH_METRICS, Comparison, Counts, metrics_of
 from loraparse.stages.base import fills
 
 Mode = Literal["raw", "stages"]
@@ -18,11 +19,23 @@ MODES: dict[Mode, str] = {
 }
 
 
-def evaluate(pipeline: Pipeline, gold: Sequence[Sentence], mode: Mode = "raw") -> tuple[Counts, Comparison | None]:
-    """The counts behind each metric, and the comparison of the trees. `stages` scores only the stages that exist."""
+def evaluate(
+    pipeline: Pipeline, gold: Sequence[Sentence], mode: Mode = "raw", *, enhanced: bool = False
+) -> tuple[Counts, Comparison | None]:
+    """The counts behind each metric, and the comparison of the trees. `stages` scores only the stages that exist.
+
+    With `enhanced`, the trees get enhanced dependencies, and ELAS and EULAS are counted if the gold sentences have any.
+    """
+
+    def parse(text: str | Document) -> Document:
+        document = pipeline.parse(text)
+        for sentence in document.sentences if enhanced else ():
+            enhance(sentence)
+        return document
+
     plain = as_raw_text(gold)
     if mode == "raw":
-        trees = Comparison(gold, pipeline.parse(plain.text).sentences)
+        trees = Comparison(gold, parse(plain.text).sentences)
         return trees.counts(), trees
 
     counts: Counts = {}
@@ -39,8 +52,8 @@ def evaluate(pipeline: Pipeline, gold: Sequence[Sentence], mode: Mode = "raw") -
         run(pipeline.parse(Document(plain.text, bare), until="WX"), *metrics_of("WX", COLUMNS))
     if not pipeline.ud:
         return counts, None
-    tags = ["XPOS"] if fills(pipeline.ud, "XPOS") else []  # then those are the ones that users get
-    return counts, run(pipeline.parse(gold_words(gold)), *metrics_of("UD", COLUMNS), *tags)
+    tags = ["XPOS"] if fills(pipeline.ud, "XPOS") else []  # UD's XPOS replaces WX's in the output, so score UD's
+    return counts, run(parse(gold_words(gold)), *metrics_of("UD", COLUMNS), *GRAPH_METRICS, *tags)
 
 
 def gold_words(gold: Sequence[Sentence]) -> Document:

@@ -8,13 +8,14 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
+from loraparse.analysis.enhanced import enhance
 from loraparse.pipeline import Pipeline
-from loraparse.views.spacy_doc import register_extensions
+from loraparse.views.spacy_doc import noun_chunks, register_extensions
 
 
 @Language.factory(
     "loraparse",
-    default_config={"model": None, "language": None, "engine": "auto", "device": "auto"},
+    default_config={"model": None, "language": None, "engine": "auto", "device": "auto", "enhanced": False},
     assigns=["token.pos", "token.tag", "token.lemma", "token.morph", "token.head", "token.dep", "token.is_sent_start"],
     retokenizes=True,
 )
@@ -22,9 +23,18 @@ class Component:
     """Replaces a document's tokens and analysis. Its text, entities, spans, categories and own data are kept."""
 
     def __init__(
-        self, nlp: Language, name: str, model: str | None, language: str | list[str] | None, engine: str, device: str
+        self,
+        nlp: Language,
+        name: str,
+        model: str | None,
+        language: str | list[str] | None,
+        engine: str,
+        device: str,
+        enhanced: bool = False,
     ) -> None:
         register_extensions()
+        nlp.vocab.get_noun_chunks = noun_chunks  # for documents that are restored from bytes, as with `n_process`
+        self._enhanced = enhanced
         self._model, self._language, self._engine, self._device = model, language, engine, device
 
     @cached_property
@@ -35,10 +45,12 @@ class Component:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 0) -> Iterator[Doc]:
-        """The pipeline makes its own batches, by characters."""
+        """Parse a stream of documents. `batch_size` is ignored, since loraparse batches by characters."""
         old, waiting = tee(docs)
         parsed = self.pipeline.parse_many((doc.text for doc in waiting), language=self._language)
         for doc, document in zip(old, parsed, strict=True):
+            for sentence in document.sentences if self._enhanced else ():
+                enhance(sentence)
             yield _carry_over(doc, document.to_spacy(doc.vocab))
 
 

@@ -1,21 +1,25 @@
+import io
 import json
 import sys
+from collections import Counter
 from html.parser import HTMLParser
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import ENGLISH, TREEBANKS, official_scores, run
+from udtools import udeval
 
-from loraparse import parse_conllu, read_conllu
+from loraparse import from_tokens, parse_conllu, read_conllu
 from loraparse.corpus.rawtext import as_raw_text
 from loraparse.scoring import errors
+from loraparse.scoring.disagreements import disagreements
 from loraparse.scoring.metrics import Comparison, Count, score
 
 
 @st.composite
-def analyses(draw, text):
-    """Any CoNLL-U for the text, with multiword tokens."""
+def analyses(draw, text, enhanced=False):
+    """Any CoNLL-U for the text, with multiword tokens, and perhaps with DEPS."""
     rows, position = [], 0
     while position < len(text):
         tokens = []
@@ -36,7 +40,11 @@ def analyses(draw, text):
                 lemma = draw(st.sampled_from(["_", "a", "b"]))
                 feats = draw(st.sampled_from(["_", "Typo=Yes", "Case=Nom|Typo=Yes", "Case=Nom"]))
                 number += 1
-                rows.append(f"{number}\t{word}\t{lemma}\t{tag}\t{tag}\t{feats}\t{head}\t{relation}\t_\t_")
+                heads = st.sampled_from([*range(number), f"{number}.1"])
+                edges = st.tuples(heads, st.sampled_from(["obl", "obl:in", "conj>obl", "conj:and>obl", "ref"]))
+                extra = draw(st.lists(edges, max_size=2)) if enhanced else []
+                deps = "|".join(f"{h}:{label}" for h, label in [(head, relation), *extra]) if enhanced else "_"
+                rows.append(f"{number}\t{word}\t{lemma}\t{tag}\t{tag}\t{feats}\t{head}\t{relation}\t{deps}\t_")
         rows.append("")
     return "\n".join(rows) + "\n"
 
@@ -49,6 +57,25 @@ def test_equals_the_official_scorer(pair):
     comparison = Comparison(gold, system)
     for metric in ("LAS", "MLAS"):
         assert Count(*map(sum, zip(*comparison.by_sentence(metric), strict=True))) == comparison.counts()[metric]
+
+
+@given(st.text("ab", min_size=1, max_size=10).flatmap(lambda text: st.tuples(*[analyses(text, enhanced=True)] * 2)))
+def test_enhanced_scores_equal_the_official_scorers(pair):
+    official = udeval.evaluate(*(udeval.load_conllu(io.StringIO(text), "text", {}) for text in pair))
+    counts = Comparison(*(parse_conllu(text).sentences for text in pair)).counts()
+    for name in ("ELAS", "EULAS"):
+        assert counts[name] == (official[name].correct, official[name].gold_total, official[name].system_total)
+
+
+@given(st.text("ab", min_size=1, max_size=10).flatmap(lambda text: st.tuples(analyses(text), analyses(text))))
+def test_disagreements_are_the_official_scorers_errors(pair):
+    official = udeval.evaluate(*(udeval.load_conllu(io.StringIO(text), "text", {}) for text in pair))
+    gold, system = (parse_conllu(text).sentences for text in pair)
+    columns = Counter(each.column for _, found in disagreements(Comparison(gold, system)) for each in found)
+    for column, name in (("UPOS", "UPOS"), ("HEAD", "UAS")):
+        assert columns[column] == official["Words"].correct - official[name].correct
+    assert bool(columns["WORD"]) == (official["Words"].f1 < 1)
+    assert disagreements(Comparison(gold, gold)) == []
 
 
 def test_the_official_example(corpora, cli):
@@ -104,6 +131,23 @@ def test_error_analysis_finds_planted_errors(tmp_path):
     assert (worst.gold.get("sent_id"), worst.missed, worst.system[0][1]) == ("en-3", {4, 5}, {4, 5})
 
 
+def test_diff_lists_planted_errors_with_their_sentence(tmp_path, cli):
+    system = edited(tmp_path, ("3\tobl", "3\tobj\x1b[2J"), ("5\tcase", "3\tcase"))
+    (entry,) = json.loads(cli("score", ENGLISH, system, "--diff", "--json").out)["diff"]
+    assert entry["sent_id"] == "en-3"
+    assert [(each["word"], each["column"]) for each in entry["disagreements"]] == [(4, "HEAD"), (5, "DEPREL")]
+    printed = cli("score", ENGLISH, system, "--diff").out
+    assert entry["text"] in printed
+    assert "obl → obj\\x1b[2J" in printed
+    assert "agree" in cli("score", ENGLISH, ENGLISH, "--diff").out
+
+
+def test_diff_shows_a_sentence_boundary():
+    gold, system = from_tokens([["a", "b"], ["c"]]), from_tokens([["a"], ["b", "c"]])
+    found = [each for _, listed in disagreements(Comparison(gold.sentences, system.sentences)) for each in listed]
+    assert found == [(2, "b", "SENT", "no start", "start"), (1, "c", "SENT", "start", "no start")]
+
+
 def test_report_and_bootstrap(tmp_path, cli):
     system = edited(tmp_path, ("\tnsubj", "\t<script>$^$"))
     result = cli("score", ENGLISH, system, "--against", ENGLISH, "--report", tmp_path / "r.html", "--json")
@@ -134,6 +178,19 @@ def test_evaluate(cli, random_model, mode):
     ]
     assert rows["average"]["UAS"] == pytest.approx((rows["UD_English-Tiny"]["UAS"] + rows["UD_French-Tiny"]["UAS"]) / 2)
     assert f"--mode {mode}" in result.err
+
+
+@pytest.mark.parametrize("mode", ["raw", "stages"])
+def test_evaluate_scores_enhanced_dependencies_when_asked(cli, random_model, tmp_path, mode):
+    gold = read_conllu(ENGLISH)
+    for word in gold:
+        word.deps = f"{word.head}:{word.deprel}"
+    (path := tmp_path / "en_gold.conllu").write_text(gold.to_conllu(), encoding="utf-8")
+    options = ("--model", random_model(), "--mode", mode, "--json", "--enhanced", "--predictions", tmp_path / "out")
+    row = json.loads(cli("evaluate", path, *options).out)["pooled"]
+    official = udeval.evaluate(*(udeval.load_conllu_file(str(each)) for each in (path, *(tmp_path / "out").iterdir())))
+    assert official["ELAS"].system_total
+    assert [row["ELAS"], row["EULAS"]] == pytest.approx([100 * official[name].f1 for name in ("ELAS", "EULAS")])
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["score", ENGLISH, ENGLISH]])

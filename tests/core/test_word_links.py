@@ -50,6 +50,30 @@ def test_a_word_leads_to_its_neighbours_in_the_tree(copy):
     assert texts(document) == texts(document.words) == [*texts(sentence.words), *texts(document.sentences[1].words)]
 
 
+@pytest.mark.parametrize("copy", COPIES)
+def test_a_word_has_its_token_and_offsets(copy):
+    document = COPIES[copy](read_conllu(FRENCH))
+    article, noun = document.words[3:5]
+    assert article.token is document.sentences[0].tokens[2]
+    assert document.text[article.start_char : article.end_char] == "du"
+    assert noun.subtree.text == "du café"
+
+
+def test_words_that_spell_their_token_have_their_own_offsets():
+    words = [Word(1, "does"), Word(2, "n't")]
+    Sentence("doesn't", 3, 10, [make_token("doesn't", 3, words)])
+    assert [(word.start_char, word.end_char) for word in words] == [(3, 7), (7, 10)]
+
+
+def test_words_link_through_enhanced_edges():
+    words = [Word(1, "man", deps="0:root|3:nsubj|3.1:obj"), Word(2, "who", deps="1:ref"), Word(3, "left", deps="1:acl")]
+    Sentence("", 0, 0, [Token("w", 0, 0, [word]) for word in words])
+    assert words[0].enhanced_heads == [(words[2], "nsubj")]
+    assert words[0].enhanced_children == [(words[1], "ref"), (words[2], "acl")]
+    with pytest.raises(LoraparseError, match="enhanced=True"):
+        _ = read_conllu(FRENCH).words[0].enhanced_children
+
+
 def test_a_word_takes_its_sentence_along_when_it_is_pickled():
     word = pickle.loads(pickle.dumps(read_conllu(FRENCH).words[0]))
     assert word.head_word.children[0] is word

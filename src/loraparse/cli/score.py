@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
+from rich.cells import cell_len
 from tqdm.auto import tqdm
 from typer import Argument, Option
 
@@ -17,9 +18,11 @@ from loraparse.corpus.conllu import read_conllu
 from loraparse.corpus.document import Document, Sentence
 from loraparse.corpus.download import find_treebank
 from loraparse.corpus.files import write_whole
+from loraparse.corpus.spacing import join_forms
 from loraparse.corpus.treebank import Split
 from loraparse.errors import LoraparseError
 from loraparse.pipeline import Pipeline
+from loraparse.scoring.disagreements import Disagreement, disagreements
 from loraparse.scoring.errors import differences
 from loraparse.scoring.metrics import TREE_METRICS, Comparison, Counts, figures, summarize
 from loraparse.scoring.significance import Difference
@@ -31,10 +34,11 @@ logger = logging.getLogger(__name__)
 
 
 def score(
-    gold: Annotated[Path, Argument(help="The right analysis, in CoNLL-U.")],
+    gold: Annotated[Path, Argument(help="The gold analysis, in CoNLL-U.")],
     system: Annotated[Path, Argument(help="Another analysis of the same text.")],
     against: Annotated[Path | None, Option(help="A second system's file, to compare with a paired bootstrap.")] = None,
     report: Report = None,
+    diff: Annotated[bool, Option("--diff", help="List where the two files disagree, with the sentences.")] = False,
     as_json: options.Json = False,
 ) -> None:
     """Score one CoNLL-U file against another, as the CoNLL 2018 shared task does."""
@@ -45,7 +49,31 @@ def score(
     systems = {name: [Comparison(right, read_conllu(path).sentences)] for name, path in files.items()}
     rows = {name: figures(comparison.counts()) for name, (comparison,) in systems.items()}
     title = "F1, with the words aligned through the text"
-    _show(title, rows, systems, report, rows[str(system)] if as_json else None)
+    result: dict[str, Any] = dict(rows[str(system)])
+    if diff:
+        result["diff"] = [_as_object(*each) for each in disagreements(systems[str(system)][0])]
+        if not as_json:
+            print("".join(map(_describe, result["diff"])) or "The files agree.\n\n", end="")
+    _show(title, rows, systems, report, result if as_json else None)
+
+
+def _as_object(sentence: Sentence, found: Sequence[Disagreement]) -> dict[str, Any]:
+    return {
+        "sent_id": sentence.get("sent_id"),
+        "line": sentence.words[0].line,
+        "text": join_forms(sentence.tokens),
+        "disagreements": [each._asdict() for each in found],
+    }
+
+
+def _describe(entry: Mapping[str, Any]) -> str:
+    """One sentence of `--diff`, for a terminal."""
+    lines = [f"{entry['sent_id'] or 'Sentence'} (line {entry['line']}): {entry['text']}"]
+    rows = [(f"{each['word']:>3} {printable(each['form'])}", each) for each in entry["disagreements"]]
+    width = min(30, max(cell_len(word) for word, _ in rows))
+    for word, each in rows:
+        lines.append(f"{word}{' ' * (width - cell_len(word))}  {each['column']:<6}  {each['gold']} → {each['system']}")
+    return printable("\n".join(lines)) + "\n\n"
 
 
 def evaluate(
@@ -61,6 +89,7 @@ def evaluate(
     against: Annotated[str | None, Option(help="A second model, to compare with a paired bootstrap.")] = None,
     report: Report = None,
     predictions: Annotated[Path | None, Option(help="Save the trees in this folder, a file for each treebank.")] = None,
+    enhanced: Annotated[bool, Option("--enhanced", help="Add enhanced dependencies, and give ELAS and EULAS.")] = False,
     engine: options.Engine = "auto",
     device: options.Device = "auto",
     dtype: options.Dtype = "auto",
@@ -74,7 +103,7 @@ def evaluate(
     for treebank in (find_treebank(name, data=data, download=True) for name in treebanks):
         name = treebank.name if treebank.name not in (*gold, "average", "pooled") else str(treebank.path)
         gold[name] = treebank.sentences(split, language)[:limit]
-        for sentence in gold[name]:  # gold input comes with its language, and with whose conventions it follows
+        for sentence in gold[name]:  # gold input tells the model which treebank's conventions to follow
             sentence.set("treebank", treebank.name)
     saved = _prediction_files(predictions, gold, treebanks) if predictions else {}
     systems: dict[str, list[Comparison]] = {}
@@ -83,11 +112,12 @@ def evaluate(
         first = not systems
         pipeline = Pipeline.load(path, parser=parser if first else None, engine=engine, device=device, dtype=dtype)
         pipeline.wx, pipeline.ud = pipeline.wx if until != "LS" else None, pipeline.ud if until == "UD" else None
-        if (report or against or predictions) and not pipeline.ud:
+        if (report or against or predictions or enhanced) and not pipeline.ud:
             raise LoraparseError(
-                f"--report, --against and --predictions look at trees, so they need the UD stage of {name}."
+                f"--report, --against, --predictions and --enhanced need trees, and so the UD stage of {name}."
             )
-        counts, systems[name] = _run(pipeline, gold, mode, saved if first else {}, keep=bool(report or against))
+        files = saved if first else {}
+        counts, systems[name] = _run(pipeline, gold, mode, files, keep=bool(report or against), enhanced=enhanced)
         rows |= summarize(counts) if first else {f"pooled, {name}": summarize(counts)["pooled"]}
         pipeline.close()  # so that the second model has the device's memory
     title = f"F1 {evaluation.MODES[mode]} (--mode {mode})"
@@ -106,7 +136,7 @@ def _check_report(report: Path | None) -> None:
 
 
 def _prediction_files(folder: Path, gold: Iterable[str], given: Sequence[str]) -> dict[str, Path]:
-    """A name that no treebank's file has, so that none is replaced or later taken for one."""
+    """Each treebank's file for `--predictions`. The names differ from UD's, so that no gold file is overwritten."""
     files = {name: folder / f"{Path(name).name}.predicted.conllu" for name in gold}
     if len(set(files.values())) < len(files) or {Path(name).resolve() for name in given} & set(
         map(Path.resolve, files.values())
@@ -123,7 +153,9 @@ def _run(
     gold: Mapping[str, Sequence[Sentence]],
     mode: evaluation.Mode,
     saved: Mapping[str, Path],
+    *,
     keep: bool,
+    enhanced: bool,
 ) -> tuple[dict[str, Counts], list[Comparison]]:
     if mode == "raw" and not (pipeline.ls and pipeline.wx and pipeline.ud):
         raise LoraparseError(
@@ -131,7 +163,9 @@ def _run(
         )
     counts, comparisons = {}, []
     for name, sentences in tqdm(gold.items(), unit="treebank", disable=None, leave=False):
-        counts[name], comparison = evaluation.evaluate(pipeline, sentences, mode)
+        counts[name], comparison = evaluation.evaluate(pipeline, sentences, mode, enhanced=enhanced)
+        if enhanced and "ELAS" not in counts[name]:
+            logger.warning(f"{name} has no enhanced dependencies, so it gets no ELAS or EULAS.")
         if comparison and name in saved:
             with write_whole(saved[name]) as stream:
                 stream.write(Document("", list(comparison.system.sentences)).to_conllu())
@@ -158,7 +192,7 @@ def _show(
     else:
         print_figures(title, rows)
         if gains:
-            print(f"\n{printable(' less '.join(systems))}, by a paired bootstrap over sentences")
+            print(f"\n{printable(' minus '.join(systems))}, by a paired bootstrap over sentences")
         for metric, gain in gains.items():
             print(f"{metric:<5}{gain.delta:+7.2f}  95% interval {gain.low:+.2f} to {gain.high:+.2f}  p = {gain.p:.4f}")
     if report:

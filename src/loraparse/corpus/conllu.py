@@ -12,7 +12,7 @@ from os import PathLike
 from pathlib import Path
 
 from loraparse.corpus.annotation import COLUMNS
-from loraparse.corpus.document import Document, EmptyNode, Sentence, Token, Word
+from loraparse.corpus.document import Document, EmptyNode, Sentence, Token, Word, stated_confidence
 from loraparse.corpus.files import read_text
 from loraparse.corpus.spacing import restore_text
 from loraparse.errors import ConlluError
@@ -31,7 +31,7 @@ def parse_conllu(text: str, source: str = "<text>") -> Document:
 
 
 def bare(line: str) -> str:
-    """A line without its end. Files that were joined can have a byte-order mark on any line, which goes too."""
+    """Strip the line ending, and a byte-order mark, which concatenated files can have on any line."""
     return line.rstrip("\r\n").removeprefix("\ufeff")
 
 
@@ -42,7 +42,7 @@ def blocks(lines: Iterable[str]) -> Iterator[Iterator[tuple[int, str]]]:
 
 
 def read_sentence(block: Iterable[tuple[int, str]], source: str) -> Sentence:
-    """A sentence, still without its text and offsets."""
+    """Read one sentence's numbered lines. `restore_text` gives the sentence its text and offsets afterwards."""
     return _SentenceReader(source).read(block)
 
 
@@ -111,7 +111,8 @@ class _SentenceReader:
         if head is not None and not (head.isascii() and head.isdigit() and len(head) < 10):
             raise self.fail(f"HEAD is {head!r}. Expected a word's ID, 0 or _.")
         head_id = None if head is None else int(head)
-        word = Word(number, columns[1], upos, xpos, head_id, deprel, None, lemma, feats, deps, misc, self.line)
+        confidence = stated_confidence(misc)
+        word = Word(number, columns[1], upos, xpos, head_id, deprel, confidence, lemma, feats, deps, misc, self.line)
         self.last_word = number
         if number <= self.range_end:
             self.sentence.tokens[-1].words.append(word)

@@ -1,13 +1,16 @@
-"""The document type that every part of the package speaks."""
+"""`Document`, `Sentence`, `Token` and `Word`: the types in which every part of the package passes its analyses."""
 
+import re
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from conllu.parser import parse_comment_line
 
+from loraparse.corpus.phrases import Phrases, Span
 from loraparse.corpus.text import to_form
 from loraparse.errors import LoraparseError
 
@@ -18,10 +21,11 @@ if TYPE_CHECKING:
 
 CONFIDENCE_KEY = "Confidence="
 """Starts the entry of MISC that holds a word's confidence."""
+_STATED_CONFIDENCE = re.compile(rf"(?<![^|]){CONFIDENCE_KEY}(0(?:\.[0-9]+)?|1(?:\.0+)?)(?![^|])")
 
 
 class _InSentence:
-    """A word's link to its sentence. It is no field, so `==`, `repr`, `asdict` and JSON leave it out."""
+    """Holds a word's link to its sentence. The link is not a dataclass field, so `==`, `repr` and JSON leave it out."""
 
     __slots__ = ("_sentence",)
     _sentence: "Sentence"
@@ -59,13 +63,30 @@ class Word(_InSentence):
         return self._sentence
 
     @property
+    def token(self) -> "Token":
+        """The token that holds this word: for "de" and "le" in French, the one token "du"."""
+        token = _token_of(self.sentence, self.id)
+        if token is None:
+            raise LoraparseError(f"The word {self.text!r} has the id {self.id}, which is out of order in its sentence.")
+        return token
+
+    @property
+    def start_char(self) -> int:
+        """The word's offset in the document's text. See `Token.word_offsets`."""
+        return self._offsets()[0]
+
+    @property
+    def end_char(self) -> int:
+        return self._offsets()[1]
+
+    def _offsets(self) -> tuple[int, int]:
+        token = self.token
+        return token.word_offsets()[self.id - token.words[0].id]
+
+    @property
     def head_word(self) -> "Word | None":
         """The word that this one depends on. A root has none, nor has a word that is not parsed yet."""
-        if not self.head:
-            return None
-        tokens = self.sentence.tokens
-        place = bisect_left(tokens, self.head, key=lambda token: token.words[-1].id)
-        return next((word for token in tokens[place : place + 1] for word in token.words if word.id == self.head), None)
+        return _word_of(self.sentence, self.head) if self.head else None
 
     @property
     def children(self) -> "list[Word]":
@@ -73,16 +94,58 @@ class Word(_InSentence):
         return [word for word in self.sentence.words if word.head == self.id]
 
     @property
-    def subtree(self) -> "list[Word]":
+    def subtree(self) -> Span:
         """This word and all the words below it, in the sentence's order."""
-        words, below = self.sentence.words, defaultdict(list)
-        for word in words:
-            below[word.head].append(word.id)
-        found = [self.id]
-        for number in found:
-            found += below.pop(number, [])  # each list is taken once, so a cycle of heads ends too
-        ids = set(found)
-        return [word for word in words if word.id in ids]
+        return Span(Phrases(self.sentence.words).subtree(self), self)
+
+    @property
+    def noun_phrase(self) -> Span:
+        """This word with its determiners and modifiers, but not its preposition, conjuncts or relative clause."""
+        return Phrases(self.sentence.words).span(self)
+
+    @property
+    def enhanced_heads(self) -> "list[Edge]":
+        """The words that this one depends on in the enhanced graph. Edges from 0 and from empty nodes are left out."""
+        self._require_graph()
+        heads = ((_word_of(self.sentence, head), relation) for head, relation in split_deps(self.deps))
+        return [Edge(word, relation) for word, relation in heads if word]
+
+    @property
+    def enhanced_children(self) -> "list[Edge]":
+        """The words that depend on this one in the enhanced graph, in the sentence's order."""
+        self._require_graph()
+        edges = ((word, *edge) for word in self.sentence.words for edge in split_deps(word.deps))
+        return [Edge(word, relation) for word, head, relation in edges if head == self.id]
+
+    def _require_graph(self) -> None:
+        if not self.deps and not any(word.deps for word in self.sentence.words):
+            raise LoraparseError("This sentence has no enhanced graph. Parse it with enhanced=True, or --enhanced.")
+
+
+class Edge(NamedTuple):
+    """An edge of the enhanced graph, seen from one of its ends."""
+
+    word: Word
+    """The word at the other end."""
+    relation: str
+
+
+@lru_cache(maxsize=1 << 12)
+def split_deps(deps: str | None) -> tuple[tuple[int, str], ...]:
+    """The head's id and the relation of each edge in a DEPS column, without the edges from empty nodes."""
+    edges = (edge.partition(":") for edge in (deps or "").split("|"))
+    return tuple((int(head), label) for head, _, label in edges if head.isascii() and head.isdigit() and len(head) < 10)
+
+
+def _token_of(sentence: "Sentence", word_id: int) -> "Token | None":
+    tokens = sentence.tokens
+    place = bisect_left(tokens, word_id, key=lambda token: token.words[-1].id)
+    return tokens[place] if place < len(tokens) and tokens[place].words[0].id <= word_id else None
+
+
+def _word_of(sentence: "Sentence", word_id: int) -> Word | None:
+    token = _token_of(sentence, word_id)
+    return next((word for word in token.words if word.id == word_id), None) if token else None
 
 
 @dataclass(slots=True)
@@ -116,12 +179,19 @@ class Token:
         else:
             self.words[0].misc = value
 
+    def word_offsets(self) -> list[tuple[int, int]]:
+        """Each word's own offsets if the words spell the token, as in "does|n't". Otherwise the token's for each."""
+        forms = [word.text for word in self.words]
+        if "".join(forms) != self.text:
+            return [(self.start_char, self.end_char)] * len(forms)
+        return list(pairwise(accumulate(map(len, forms), initial=self.start_char)))
+
 
 class EmptyNode(NamedTuple):
     """A row that only the enhanced graph uses, kept as it was read."""
 
     after: int
-    """The id of the word that it follows, or 0."""
+    """The id of the word that the empty node follows, or 0."""
     row: str
 
 
@@ -147,6 +217,12 @@ class Sentence:
         for word in words:
             word._sentence = self
         return words
+
+    @property
+    def noun_phrases(self) -> list[Span]:
+        """The `noun_phrase` of each noun, name and pronoun that heads one, also of those inside another phrase."""
+        phrases = Phrases(self.words)
+        return [phrases.span(head) for head in phrases.nominal_heads()]
 
     @property
     def language(self) -> str | None:
@@ -177,7 +253,7 @@ class Sentence:
 
 
 def _link_new_words(sentence: Sentence) -> list[Token]:
-    """The sentence's tokens. It links words from the end back to the first linked one, so appending stays cheap."""
+    """Return the sentence's tokens, after linking their words to it. Only new words at the end are visited."""
     tokens: list[Token] = _stored_tokens.__get__(sentence)
     for token in reversed(tokens):
         for word in reversed(token.words):
@@ -197,7 +273,7 @@ class CorpusPart(NamedTuple):
     """A document's place in a corpus that is read piece by piece."""
 
     number: int
-    """Counts the whole corpus's parts from 1, so it keeps their sentence ids apart."""
+    """The part's number in the whole corpus, from 1. It goes into sentence ids, to keep them unique."""
     offset: int = 0
     """How many characters of the same file came in earlier parts."""
     starts_paragraph: bool = True
@@ -221,11 +297,18 @@ class Document:
     def words(self) -> list[Word]:
         return list(self)
 
+    @property
+    def noun_phrases(self) -> list[Span]:
+        return [phrase for sentence in self.sentences for phrase in sentence.noun_phrases]
+
     def __iter__(self) -> Iterator[Word]:
         return (word for sentence in self.sentences for word in sentence.words)
 
     def to_conllu(self, *, confidence: bool = False) -> str:
-        """The document as CoNLL-U. With `confidence`, each word's goes into its MISC, as in `Confidence=0.93`."""
+        """The document as CoNLL-U. With `confidence`, each word's goes into its MISC, as in `Confidence=0.93`.
+
+        Where MISC has that key already, it is always brought up to date.
+        """
         return "".join(line + "\n" for sentence in self.sentences for line in _conllu_lines(sentence, confidence))
 
     def to_json(self) -> str:
@@ -278,7 +361,7 @@ def _conllu_lines(sentence: Sentence, confidence: bool) -> list[str]:
         if token.range_row:
             lines.append("\t".join([f"{token.words[0].id}-{token.words[-1].id}", *token.range_row]))
         for w in token.words:
-            misc = _misc_with_confidence(w) if confidence else w.misc
+            misc = _misc_with_confidence(w) if confidence or (w.misc and CONFIDENCE_KEY in w.misc) else w.misc
             columns = (w.id, w.text, w.lemma, w.upos, w.xpos, w.feats, w.head, w.deprel, w.deps, misc)
             lines.append("\t".join("_" if column is None else str(column) for column in columns))
             lines += empty_nodes.get(w.id, [])
@@ -287,10 +370,16 @@ def _conllu_lines(sentence: Sentence, confidence: bool) -> list[str]:
 
 def _misc_with_confidence(word: Word) -> str | None:
     """The word's MISC column, with its confidence in place of any that the column had."""
-    if word.confidence is None:
+    if word.confidence is None or word.confidence == stated_confidence(word.misc):
         return word.misc
     others = [entry for entry in word.misc.split("|") if not entry.startswith(CONFIDENCE_KEY)] if word.misc else []
     return "|".join([f"{CONFIDENCE_KEY}{word.confidence:.2f}", *others])
+
+
+def stated_confidence(misc: str | None) -> float | None:
+    """The confidence that a MISC column states, if it is a number from 0 to 1."""
+    found = _STATED_CONFIDENCE.search(misc) if misc else None
+    return float(found[1]) if found else None
 
 
 def is_mark(comment: str, kinds: Container[str] = ("newdoc", "newpar")) -> bool:

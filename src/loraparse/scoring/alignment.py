@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from loraparse.corpus.document import Sentence, Word
+from loraparse.corpus.document import Sentence, Word, split_deps
 from loraparse.corpus.text import normalize, visible
 from loraparse.errors import LoraparseError
 
@@ -25,7 +25,7 @@ class Placed(NamedTuple):
 
 
 class Side:
-    """One analysis, laid along the visible characters of its text."""
+    """One of the two analyses, with each word and sentence located among the text's visible characters."""
 
     def __init__(self, sentences: Sequence[Sentence]) -> None:
         self.sentences = sentences
@@ -44,6 +44,11 @@ class Side:
             self.spans.append((start, position))
         self.characters = "".join(forms)
 
+    def edges(self, index: int) -> list[tuple[int, str]]:
+        """The enhanced edges of the word at `index`: each head's index in the file, or `ROOT`, and the relation."""
+        word = self.words[index].word
+        return [(index + head - word.id if head else ROOT, relation) for head, relation in split_deps(word.deps)]
+
     def number_at(self, position: int) -> int:
         """The index of the sentence that holds a character."""
         return bisect_right(self.spans, position, key=lambda span: span[0]) - 1
@@ -52,7 +57,7 @@ class Side:
         return self.sentences[self.number_at(position)]
 
     def quote(self, position: int) -> str:
-        """The place of a character, for a message."""
+        """Describe the text at a character's position, for an error message."""
         if position >= len(self.characters):
             return "has ended"
         word = self.words[bisect_right(self.words, position, key=lambda placed: placed.start) - 1].word
@@ -72,7 +77,7 @@ def align(gold: Side, system: Side) -> dict[int, int]:
     while g < len(gold.words) and s < len(system.words):
         left, right = gold.words[g], system.words[s]
         if left.multiword or right.multiword:
-            gold_part, system_part = _tangle(gold.words, system.words, g, s)
+            gold_part, system_part = _multiword_span(gold.words, system.words, g, s)
             pairs.update(_match_forms(gold.words, system.words, gold_part, system_part))
             g, s = gold_part.stop, system_part.stop
         elif (left.start, left.end) == (right.start, right.end):
@@ -85,7 +90,7 @@ def align(gold: Side, system: Side) -> dict[int, int]:
     return pairs
 
 
-def _tangle(gold: list[Placed], system: list[Placed], g: int, s: int) -> tuple[range, range]:
+def _multiword_span(gold: list[Placed], system: list[Placed], g: int, s: int) -> tuple[range, range]:
     """The words of each side that lie in the next run of overlapping multiword tokens."""
     sides, cursors = (gold, system), [g, s]
     leader = 0 if gold[g].multiword else 1

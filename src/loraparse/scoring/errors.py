@@ -23,7 +23,7 @@ def _tally(
     comparisons: Iterable[Comparison], metric: str, gold_key: Callable[[Side, Placed], object],
     system_key: Callable[[Side, Placed], object] | None = None,
 ) -> dict[object, Count]:  # fmt: skip
-    """The metric's counts for each class of words. Without `system_key` they give the share of gold words got right."""
+    """The metric's counts for each class of words. Without `system_key`, their F1 is the recall."""
     correct, gold, system = Counter[object](), Counter[object](), Counter[object]()
     for comparison in comparisons:
         for index, word in enumerate(comparison.gold.words):
@@ -85,7 +85,7 @@ class Failure(NamedTuple):
 
 
 def worst_sentences(comparisons: Sequence[Comparison], count: int) -> list[Failure]:
-    """Those with the most words wrong."""
+    """The `count` gold sentences with the most wrong heads and relations."""
     failures = []
     for comparison in comparisons:
         right = {g for g in comparison.pairs if "LAS" in comparison.right(g)}
@@ -100,6 +100,7 @@ def worst_sentences(comparisons: Sequence[Comparison], count: int) -> list[Failu
 
 
 def _others(side: Side, indexes: set[int]) -> defaultdict[int, set[int]]:
+    """For each sentence's index, the ids of its words that are not at these indexes."""
     found = defaultdict(set)
     for index, placed in enumerate(side.words):
         if index not in indexes:

@@ -1,8 +1,9 @@
-"""The table of metrics, and their counts. All but LANG are F1 scores as in the CoNLL 2018 shared task."""
+"""The table of metrics, and their counts. All but LANG are F1 scores as in the CoNLL and IWPT shared tasks."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import product
 from statistics import fmean
 from typing import NamedTuple, TypeAlias
 
@@ -14,10 +15,12 @@ from loraparse.scoring.alignment import ROOT, Placed, Side, align
 
 class Metric(NamedTuple):
     task: str
-    """The stage that it judges."""
+    """The stage that the metric evaluates."""
     column: str | None = None
-    """What a model must fill for it, if not every model's stage does."""
+    """The optional CoNLL-U column that a model must predict for this metric to apply."""
     counts_content_words: bool = False
+    counts_edges: bool = False
+    """Whether it counts the edges of the enhanced graph, which no stage predicts, and not words."""
 
 
 METRICS = {
@@ -32,8 +35,11 @@ METRICS = {
     "LAS": Metric("UD"),
     "MLAS": Metric("UD", "FEATS", counts_content_words=True),
     "BLEX": Metric("UD", "LEMMA", counts_content_words=True),
+    "ELAS": Metric("UD", counts_edges=True),
+    "EULAS": Metric("UD", counts_edges=True),
 }
-WORD_METRICS = tuple(name for name, metric in METRICS.items() if metric.task != "LS")
+WORD_METRICS = tuple(name for name, metric in METRICS.items() if metric.task != "LS" and not metric.counts_edges)
+GRAPH_METRICS = tuple(name for name, metric in METRICS.items() if metric.counts_edges)
 
 _FUNCTIONAL = frozenset({"aux", "case", "cc", "clf", "cop", "det", "mark"})
 _CONTENT = frozenset(RELATIONS) - _FUNCTIONAL - {"punct"}
@@ -44,13 +50,13 @@ _UNIVERSAL_FEATURES = frozenset({
 
 
 def metrics_of(task: str, columns: Iterable[str] = ()) -> list[str]:
-    """Those that judge a task whose model fills these columns. W is WX without its tags."""
+    """The metrics for a task whose model predicts these optional columns. The task W is WX without XPOS."""
     wanted, filled = "WX" if task == "W" else task, {None, *columns}
-    return [name for name, metric in METRICS.items() if metric.task == wanted and metric.column in filled]
+    return [name for name, m in METRICS.items() if m.task == wanted and m.column in filled and not m.counts_edges]
 
 
 TREE_METRICS = tuple(metrics_of("UD"))
-"""Those that every parser can be judged by."""
+"""The metrics that apply to every parser: UPOS, UAS and LAS."""
 
 
 class Count(NamedTuple):
@@ -92,20 +98,29 @@ def _counted(side: Side, metric: str) -> list[Placed]:
 
 
 class Comparison:
-    """A system's analysis beside the gold one."""
+    """A system's analysis, with its words aligned to those of the gold analysis."""
 
     def __init__(self, gold: Sequence[Sentence], system: Sequence[Sentence]) -> None:
         self.gold, self.system = Side(gold), Side(system)
         self.pairs = align(self.gold, self.system)
         self._function_words = _function_words(self.gold), _function_words(self.system)
 
+    @cached_property
+    def has_graphs(self) -> bool:
+        """Whether both analyses have enhanced dependencies."""
+        return all(any(placed.word.deps for placed in side.words) for side in (self.system, self.gold))
+
+    def counterpart(self, head: int | None) -> int | None:
+        """The system's index for a gold head: `ROOT` for the root, and `None` if the system lacks that word."""
+        return head if head is None or head == ROOT else self.pairs.get(head)
+
     def right(self, index: int) -> set[str]:
-        """The metrics by which the gold word at `index` was got right."""
+        """The word metrics under which the system got the gold word at `index` right."""
         if index not in self.pairs:
             return set()
         placed, other = self.gold.words[index], self.system.words[self.pairs[index]]
         gold, system = placed.word, other.word
-        head = placed.head if placed.head in (None, ROOT) else self.pairs.get(placed.head or 0)
+        head = self.counterpart(placed.head)
         attached = head is not None and head == other.head
         labelled = attached and _relation(gold) == _relation(system)
         content, lemma = labelled and _relation(gold) in _CONTENT, gold.lemma in (None, system.lemma)
@@ -123,7 +138,7 @@ class Comparison:
         return {metric for metric, verdict in verdicts.items() if verdict}
 
     def _same_morphology(self, index: int) -> bool:
-        """Whether a word has the same function words on both sides, and all of them the same labels."""
+        """For MLAS: whether a word and its function words have the same UPOS, relation and features on both sides."""
         gold = [index, *self._function_words[0].get(index, ())]
         system = [self.pairs[index], *self._function_words[1].get(self.pairs[index], ())]
         if [self.pairs.get(each) for each in gold] != system:
@@ -141,7 +156,7 @@ class Comparison:
         return [Count(correct[number], gold[number], system[number]) for number in range(len(self.gold.sentences))]
 
     def counts(self) -> Counts:
-        """LANG is left out unless every sentence on both sides states its language."""
+        """Each metric's counts. LANG needs a language on every sentence, and ELAS and EULAS need DEPS in both files."""
         gold, system = self.gold, self.system
         counts = {}
         if gold.sentences and all(sentence.language for sentence in (*gold.sentences, *system.sentences)):
@@ -150,7 +165,23 @@ class Comparison:
             counts["LANG"] = Count(same, len(gold.spans), len(gold.spans))
         counts["SENT"] = Count(len(set(gold.spans) & set(system.spans)), len(gold.spans), len(system.spans))
         correct = Counter(metric for index in self.pairs for metric in self.right(index))
-        return counts | {m: Count(correct[m], len(_counted(gold, m)), len(_counted(system, m))) for m in WORD_METRICS}
+        counts |= {m: Count(correct[m], len(_counted(gold, m)), len(_counted(system, m))) for m in WORD_METRICS}
+        return counts | (self._edge_counts() if self.has_graphs else {})
+
+    def _edge_counts(self) -> Counts:
+        exact = universally = 0
+        for g, s in self.pairs.items():
+            for (head, label), (other_head, other) in product(self.gold.edges(g), self.system.edges(s)):
+                if self.counterpart(head) == other_head:
+                    exact += label == other
+                    universally += _universal_path(label) == _universal_path(other)
+        sizes = [sum(len(side.edges(index)) for index in range(len(side.words))) for side in (self.gold, self.system)]
+        return {"ELAS": Count(exact, *sizes), "EULAS": Count(universally, *sizes)}
+
+
+def _universal_path(label: str) -> list[str]:
+    """An enhanced label without subtypes. In a file whose empty nodes were collapsed, it is a path: `conj>obj`."""
+    return [universal(step) for step in label.split(">")]
 
 
 def _language(sentence: Sentence) -> str:

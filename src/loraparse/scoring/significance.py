@@ -1,4 +1,4 @@
-"""Whether two systems differ by more than the choice of test sentences, or of seeds, explains."""
+"""Significance tests for the difference between two systems, over test sentences or over random seeds."""
 
 from collections.abc import Sequence
 from statistics import fmean, stdev
@@ -14,7 +14,7 @@ _CELLS_AT_ONCE = 2_000_000  # bounds the memory of the resampling
 
 class Difference(NamedTuple):
     delta: float
-    """The second system's F1 less the first's, in points."""
+    """The second system's F1 minus the first's, in points."""
     low: float
     high: float
     """`low` to `high` is the 95% interval."""
@@ -60,7 +60,7 @@ def welch_test(a: Sequence[float], b: Sequence[float]) -> float:
 
 
 def _side_by_side(a: Sequence[Count], b: Sequence[Count]) -> NDArray[np.float64]:
-    """[sentences, 2 systems x (correct, gold + system)]"""
+    """An array [sentences, 4]. Each system has two columns: its correct count, and the gold and system counts' sum."""
     if len(a) != len(b) or not a:
         raise ValueError(f"A paired test needs counts for the same sentences, and was given {len(a)} and {len(b)}.")
     rows = [(x.correct, x.gold + x.system, y.correct, y.gold + y.system) for x, y in zip(a, b, strict=True)]

@@ -51,7 +51,7 @@ def report(
     systems: Mapping[str, Sequence[Comparison]],
     differences: Mapping[str, Difference],
 ) -> str:
-    """The page for one or two systems. Confusions and sentences are the first one's."""
+    """The HTML page for one or two systems. The confusions and the worst sentences are those of the first system."""
     charts = []
     for heading, breakdown in _BREAKDOWNS.items():
         series = {name: breakdown(comparisons) for name, comparisons in systems.items()}

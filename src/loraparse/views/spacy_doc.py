@@ -1,22 +1,29 @@
-"""A document as spaCy's, whose tokens must spell the text exactly."""
+"""Converting a `Document` to a spaCy `Doc`, whose tokens must spell the text exactly."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from loraparse.corpus.document import Document, Sentence, Token, Word
-from loraparse.corpus.text import normalize
+from iso639 import Lang, is_language
+
+from loraparse.corpus.document import Document, Sentence, Token, Word, split_deps
+from loraparse.corpus.languages import SIMPLIFIED_CHINESE, canonical
+from loraparse.corpus.phrases import Phrases
 from loraparse.errors import LoraparseError
 
 if TYPE_CHECKING:
-    from spacy.tokens import Doc
+    from spacy.tokens import Doc, Span
     from spacy.vocab import Vocab
+
+_CODES = {SIMPLIFIED_CHINESE: "zh", "Greek": "el", "Haitian Creole": "ht", "Norwegian": "nb", "Ancient Greek": "grc"}
+"""spaCy's codes for the languages whose names do not lead to them through ISO 639."""
 
 
 @dataclass
 class _Unit:
-    """One spaCy token. Without words, it is white space."""
+    """The characters and words of one spaCy token. A unit without words is white space."""
 
     start: int
     end: int
@@ -27,7 +34,7 @@ class _Unit:
 def register_extensions() -> None:
     from spacy import tokens
 
-    for name in ("ud_words", "ud_confidence", "ud_language"):
+    for name in ("ud_words", "ud_confidence", "ud_language", "ud_deps"):
         if not tokens.Token.has_extension(name):
             tokens.Token.set_extension(name, default=None)
 
@@ -59,13 +66,55 @@ def to_spacy(document: Document, vocab: "Vocab | None" = None) -> "Doc":
         columns["sent_starts"] = [not i or unit.sentence != units[i - 1].sentence for i, unit in enumerate(units)]
     spaces = [unit.end < following.start for unit, following in pairwise([*units, _Unit(len(text), len(text))])]
     spelled = [text[unit.start : unit.end] for unit in units]
-    doc = spacy.tokens.Doc(spacy.blank("xx").vocab if vocab is None else vocab, spelled, spaces, **columns)
+    doc = spacy.tokens.Doc(_make_vocab(document) if vocab is None else vocab, spelled, spaces, **columns)
+    doc.noun_chunks_iterator = noun_chunks
     languages = [sentence.language for sentence in document.sentences]
     for token, unit, word in zip(doc, units, leaders, strict=True):
         if word:
             token._.ud_words = [each.text for each in unit.words]
             token._.ud_confidence, token._.ud_language = word.confidence, languages[unit.sentence]
+        if word and word.deps:
+            edges = (edge for each in unit.words for edge in split_deps(each.deps))
+            heads = ((place.get((unit.sentence, head)), label) for head, label in edges)
+            token._.ud_deps = list(dict.fromkeys(edge for edge in heads if edge[0] not in (None, token.i)))
     return doc
+
+
+def _make_vocab(document: Document) -> "Vocab":
+    """A vocabulary of the document's commonest language, or of `xx` if spaCy lacks that. No tokenizer is loaded."""
+    from spacy.util import get_lang_class
+    from spacy.vocab import create_vocab
+
+    names = Counter(sentence.language or "" for sentence in document.sentences).most_common(1) or [("", 0)]
+    try:
+        language = get_lang_class(_code_of(names[0][0]))
+    except ImportError:
+        language = get_lang_class("xx")
+    vocab = create_vocab(language.lang, language.Defaults)
+    vocab.get_noun_chunks = noun_chunks
+    return vocab
+
+
+def _code_of(name: str) -> str:
+    name = canonical(name) if name else name
+    return _CODES.get(name) or (Lang(name).pt1 if is_language(name, "name") else "") or "xx"
+
+
+def noun_chunks(doclike: "Doc | Span") -> Iterator[tuple[int, int, int]]:
+    """Yield spaCy's noun chunks from UD's relations, in any language. spaCy's own rules expect its models' labels."""
+    doc = doclike.doc
+    if len(doc) and not doc.has_annotation("DEP"):
+        raise LoraparseError("Noun chunks need trees, and this document has none. Parse it with the UD stage.")
+    words = [
+        Word(t.i + 1, t.text, t.pos_, head=t.head.i + 1 if t.head.i != t.i else 0, deprel=t.dep_, feats=str(t.morph))
+        for t in doc
+    ]
+    phrases, label, end = Phrases(words), doc.vocab.strings.add("NP"), 0
+    chunks = (phrases.noun_phrase(head, nested=False) for head in phrases.nominal_heads())
+    for start, stop in sorted(((each[0].id - 1, each[-1].id) for each in chunks), key=lambda each: (each[0], -each[1])):
+        if start >= end:  # chunks may not overlap, so the outer one wins
+            yield start, stop, label
+            end = stop
 
 
 def _units(document: Document) -> Iterator[_Unit]:
@@ -86,10 +135,9 @@ def _units(document: Document) -> Iterator[_Unit]:
 
 def _split(token: Token, sentence: int) -> list[_Unit]:
     """A unit for each word if they spell the token, as "does" and "n't" do; otherwise one for all, as for "du"."""
-    forms = [word.text for word in token.words]
-    if len(forms) == 1 or "".join(forms) != token.text or normalize(token.text) != token.text:
+    spans = token.word_offsets()
+    if spans[0] == spans[-1]:
         return [_Unit(token.start_char, token.end_char, token.words, sentence)]
-    spans = pairwise(accumulate(map(len, forms), initial=token.start_char))
     return [_Unit(start, end, [word], sentence) for (start, end), word in zip(spans, token.words, strict=True)]
 
 

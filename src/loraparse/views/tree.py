@@ -8,7 +8,7 @@ from loraparse.views.escaping import printable
 from loraparse.views.layout import arc_levels, is_doubtful
 
 _UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
-_LINES = " │││─╯╮┤─╰╭├─┴┬┼"  # by the sum of the directions that a cell joins
+_LINES = " │││─╯╮┤─╰╭├─┴┬┼"  # indexed by the sum of the directions in which lines leave a cell
 
 
 def draw(document: Document) -> str:

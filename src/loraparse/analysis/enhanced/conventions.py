@@ -20,26 +20,22 @@ class Conventions(NamedTuple):
     """Whether a controlled subject has the subtype `xsubj`."""
     passive_subjects: bool = True
     """Whether a passive has a subject, `nsubj:pass`. Finnish has none, and marks a copula's subject `nsubj:cop`."""
-    object_gaps: bool = False
-    """Whether a relative clause without a pronoun may lack its object, as in "the book I read"."""
 
 
 _NO_CASE = Conventions(case="never")
-_SCANDINAVIAN = Conventions(case="never", xsubj=False, object_gaps=True)
 _PRAGUE = Conventions(case="always", conjunctions=False, shared_root=True)
 _FINNIC = Conventions(case="never", conjunctions=False, xsubj=False, passive_subjects=False)
 
 _CONVENTIONS = {
     **dict.fromkeys(("Afrikaans", "Catalan", "Dutch", "French", "Galician", "Italian", "Spanish"), _NO_CASE),
-    **dict.fromkeys(("Danish", "Norwegian", "Swedish"), _SCANDINAVIAN),
+    **dict.fromkeys(("Danish", "Norwegian", "Portuguese", "Swedish"), _NO_CASE._replace(xsubj=False)),
     **dict.fromkeys(("Czech", "Lithuanian", "Slovak", "Tamil"), _PRAGUE),
     **dict.fromkeys(("Belarusian", "Russian", "Ukrainian"), _PRAGUE._replace(xsubj=False)),
-    "English": Conventions(case="never", adverb_markers=True, object_gaps=True),
+    "English": Conventions(case="never", adverb_markers=True),
     "Estonian": _FINNIC._replace(shared_root=True),
     "Finnish": _FINNIC,
     "Latvian": Conventions(conjunctions=False, xsubj=False),
     "Polish": _PRAGUE._replace(case="never", xsubj=False),
-    "Portuguese": _NO_CASE._replace(xsubj=False),
 }
 
 

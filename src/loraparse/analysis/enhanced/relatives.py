@@ -1,5 +1,7 @@
 """Relative clauses. The antecedent takes the relative pronoun's place in the clause, and the pronoun gets `ref`."""
 
+from collections.abc import Container
+
 from loraparse.analysis.enhanced.conventions import Conventions
 from loraparse.analysis.enhanced.graph import SUBJECTS, Graph
 from loraparse.analysis.enhanced.subjects import subject_label
@@ -49,23 +51,31 @@ def fill_gaps(graph: Graph, conventions: Conventions, pronouns: dict[int, int]) 
     for clause, antecedent in enumerate(graph.heads):
         if not _is_relative(graph, clause) or clause in with_pronoun or not antecedent:
             continue
-        if not graph.dependents(clause, (*SUBJECTS, "expl")) and graph.agreement(clause, "Person") in ("", "3"):
+        if _lacks_subject(graph, clause, antecedent):
             graph.add(clause, antecedent, subject_label(graph, clause, "nsubj", conventions))
             subjects[clause] = antecedent
-        elif conventions.object_gaps:
-            _fill_other_gap(graph, clause, antecedent)
+        elif conventions.language in ADVERBIAL_NOUNS:
+            _fill_other_gap(graph, clause, antecedent, ADVERBIAL_NOUNS[conventions.language])
     return subjects
 
 
-def _fill_other_gap(graph: Graph, verb: int, antecedent: int) -> None:
+def _lacks_subject(graph: Graph, clause: int, antecedent: int) -> bool:
+    """Whether the clause has no subject, and its verb agrees with the antecedent."""
+    if graph.dependents(clause, (*SUBJECTS, "expl")):
+        return False
+    numbers = {graph.agreement(clause, "Number"), graph.feature(antecedent, "Number")} - {""}
+    return len(numbers) < 2 and graph.agreement(clause, "Person") in ("", graph.feature(antecedent, "Person") or "3")
+
+
+def _fill_other_gap(graph: Graph, verb: int, antecedent: int, adverbial_nouns: Container[str]) -> None:
     """As in "the book I want to read", "the house we live in" and "the day we met"."""
     while not graph.dependents(verb, ("obj",)) and (complements := graph.dependents(verb, ("xcomp", "ccomp"))):
         if graph.words[complements[0]].upos != "VERB":
             break
         verb = complements[0]
-    stranded = [node for node in graph.dependents(verb, ("obl",)) if graph.words[node].upos == "ADP"]
+    stranded = [node for node in graph.dependents(verb, ("obl", "case")) if graph.words[node].upos == "ADP"]
     takes_object = graph.words[verb].upos == "VERB" and not graph.is_passive(verb)
-    if stranded or graph.lemma(antecedent) in ADVERBIAL_NOUNS:
+    if stranded or graph.lemma(antecedent) in adverbial_nouns:
         graph.add(verb, antecedent, "obl")
     elif takes_object and not graph.dependents(verb, ("obj",)):
         graph.add(verb, antecedent, "obj")

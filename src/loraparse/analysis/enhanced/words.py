@@ -43,5 +43,12 @@ SUBJECT_CONTROL_VERBS = _sets({
 })  # fmt: skip
 """Verbs whose subject controls their `xcomp` even when they have an object."""
 
-ADVERBIAL_NOUNS = frozenset("day minute moment month night place reason time times way ways week year".split())  # noqa: SIM905
-"""English antecedents that are obliques of a clause without a pronoun, as in "the day we met"."""
+ADVERBIAL_NOUNS = _sets({
+    "Danish": "dag gang måde sted tid år",
+    "English": "day minute moment month night place reason time way week year",
+    "Norwegian": "dag gang måte sted tid år",
+    "Spanish": "año día manera mes modo momento noche semana vez",
+    "Swedish": "dag gång ställe sätt tid år",
+})  # fmt: skip
+"""The languages in which a relative clause without a pronoun may lack its object ("the book I read"), each with the
+antecedents that are obliques of such a clause instead ("the day we met")."""
