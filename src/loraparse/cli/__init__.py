@@ -22,6 +22,7 @@ COMMANDS = {
     "info": "info:info",
     "score": "score:score",
     "evaluate": "score:evaluate",
+    "doubts": "doubts:doubts",
     "compare": "compare:compare",
     "prompts": "train:prompts",
     "train": "train:train",
