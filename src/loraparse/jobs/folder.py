@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from loraparse.analysis.tables import TABLES
@@ -189,8 +190,6 @@ class OutputFolder:
 @contextmanager
 def open_folder(path: Path, suffix: str, settings: dict[str, Any]) -> Iterator[OutputFolder]:
     """Lock a new or existing output folder. An existing one must have been written with the same `settings`."""
-    from filelock import FileLock, Timeout  # it imports asyncio, which slows the start of every other job
-
     path.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(path / ".lock", timeout=0):
