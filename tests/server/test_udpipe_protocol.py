@@ -137,7 +137,6 @@ def test_the_form_that_the_docs_page_fills_in_works_and_the_400_is_described(cli
     paths = client.send("GET", "/openapi.json").json["paths"]
     for form in paths["/process"]["post"]["requestBody"]["content"].values():
         filled = {name: field["example"] for name, field in form["schema"]["properties"].items()}
-        assert all(filled.values())  # Swagger UI leaves out an empty one
         assert [row[3] for row in rows(result(client, **filled))][:2] == ["VERB", "NOUN"]
     assert list(paths["/process"]["post"]["responses"]["400"]["content"]) == ["text/plain"]
     assert list(paths["/parse"]["post"]["responses"]["400"]["content"]) == ["application/json"]

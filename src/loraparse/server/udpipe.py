@@ -36,7 +36,7 @@ _PARAMETERS = {
     "output": f"The format of `result`: {', '.join(OUTPUTS)}.",
 }
 
-# Swagger UI fills its form with these, and leaves out a parameter whose value is empty.
+# Swagger UI fills its form with these. Without them it would send the word "string" for each.
 _EXAMPLE = {
     "data": "She doesn't like rain.",
     "model": DETECTING,
@@ -61,7 +61,8 @@ def routes(scheduler: Scheduler) -> APIRouter:
     form = {"schema": {"type": "object", "properties": fields, "required": ["data"]}}
     forms = {
         "required": True,
-        "content": dict.fromkeys(("application/x-www-form-urlencoded", "multipart/form-data"), form),
+        "content": {"application/x-www-form-urlencoded": form},  # Swagger UI drops the values if one switches types
+        "description": "The same parameters may be sent as a query, or as `multipart/form-data`.",
     }
 
     @router.post("/models", include_in_schema=False)
