@@ -228,6 +228,11 @@ def test_a_folder_resumes_only_with_the_same_options(parse, options, setting):
         assert f"differs in {setting}" in parse("a.csv", "-o", name, *second).err
 
 
+def test_a_folder_without_output_takes_other_options(parse):
+    Path("a.csv").write_text("text,stars\nHi,5\n")
+    assert [parse("a.csv", "-o", "out/", "--keep", name).status for name in ("starz", "stars")] == [1, 0]
+
+
 def test_a_folder_notices_a_changed_field_but_not_a_renamed_file(parse):
     for name, stars in [("a.csv", 5), ("b.csv", 5), ("c.csv", 1)]:
         Path(name).write_text(f"id,text,stars\n1,Hi,{stars}\n")

@@ -96,6 +96,8 @@ class OutputFolder:
         except ValidationError:
             raise LoraparseError(f"{self._path / _STATE} is damaged. Give another folder.") from None
         state = self._state
+        if not state.done.documents and state.file == 1:  # the job stopped at its start, perhaps at a misspelt option
+            state.settings = settings
         state.settings = {key: settings.get(key) for key in _ONCE_UNRECORDED} | state.settings
         if state.settings.get("model") == _FIRST_STARTER and settings["model"] == describe_models(["starter"])["model"]:
             logger.warning("The starter has been retrained since this job began, so it may find other sentence ends.")
