@@ -1,62 +1,64 @@
-"""The table of kinds of model: LoRA adapters in one of the formats, and the baselines.
-
-Whatever differs between them is named here, and imported when it is used. No caller asks which kind it has.
-"""
+"""The kinds of model behind the one loader: LoRA adapters in one of the formats, and the baselines."""
 
 from os import PathLike
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any, NamedTuple
+from typing import Protocol
 
 from loraparse.engines.protocol import EngineOptions
 from loraparse.errors import LoraparseError
-from loraparse.models.folder import locate
+from loraparse.models import folder, running
 from loraparse.models.manifest import Description
 from loraparse.recipe_files import read_settings
-
-
-class Kind(NamedTuple):
-    manifest: str
-    """The file that its folder has."""
-    tasks: tuple[str, ...]
-    """The stages that it can have."""
-    stages: str
-    """A function from a folder, an engine's name and its options to the stages by name."""
-    description: str
-    """A function from a folder to its `Description`."""
-    experiment: str
-    """The class that runs a recipe's grid."""
-    retrainer: str
-    """The class that trains it again in a round of bootstrapping."""
-
-    def part(self, name: str) -> Any:
-        return resolve_name(f"loraparse.{getattr(self, name)}")
-
-
-ADAPTERS = Kind(
-    manifest="loraparse.json",
-    tasks=("LS", "WX", "UD"),
-    stages="models.running:load_stages",
-    description="models.folder:describe",
-    experiment="experiments.mix_grid:MixExperiment",
-    retrainer="treebank.bootstrap.retraining:AdapterRetrainer",
-)
-BASELINE = Kind(
-    manifest="baseline.json",
-    tasks=("UD",),
-    stages="baselines.parser:load_stages",
-    description="baselines.folder:describe",
-    experiment="experiments.baseline_grid:BaselineExperiment",
-    retrainer="treebank.bootstrap.retraining:BaselineRetrainer",
-)
-KINDS = (ADAPTERS, BASELINE)
+from loraparse.stages.base import Stages
 
 ModelName = str | PathLike[str] | None
 
 
+class Kind(Protocol):
+    manifest: str
+    """The name of the file that marks a folder of this kind."""
+    finds_only_trees: bool
+
+    def load_stages(self, path: Path, engine: str, options: EngineOptions) -> Stages: ...
+
+    def describe(self, path: Path) -> Description:
+        """Check a model's folder and describe it, without loading weights."""
+
+
+class _Adapters:
+    manifest, finds_only_trees = folder.MANIFEST, False
+
+    def load_stages(self, path: Path, engine: str, options: EngineOptions) -> Stages:
+        return running.load_stages(path, engine, options)
+
+    def describe(self, path: Path) -> Description:
+        return folder.describe(path)
+
+
+class _Baseline:
+    """Its modules import torch, so they are imported only when a baseline is used."""
+
+    manifest, finds_only_trees = "baseline.json", True
+
+    def load_stages(self, path: Path, engine: str, options: EngineOptions) -> Stages:
+        from loraparse.baselines.parser import Parser
+
+        return {"ud": Parser.load(path, device=options.device, dtype=options.dtype)}
+
+    def describe(self, path: Path) -> Description:
+        from loraparse.baselines.folder import describe
+
+        return describe(path)
+
+
+ADAPTERS: Kind = _Adapters()
+BASELINE: Kind = _Baseline()
+KINDS = (ADAPTERS, BASELINE)
+
+
 def find_model(model: ModelName) -> tuple[Kind, Path]:
     """A model's kind and folder."""
-    path = locate(model)
+    path = folder.locate(model)
     if not (kind := next((kind for kind in KINDS if (path / kind.manifest).is_file()), None)):
         manifests = " nor ".join(kind.manifest for kind in KINDS)
         raise LoraparseError(f"{path} is not a loraparse model: it has neither {manifests}. Has its training finished?")
@@ -67,21 +69,20 @@ def kind_of_recipe(name: str) -> Kind:
     return ADAPTERS if "base_model" in read_settings(name) else BASELINE
 
 
-def load_stages(model: ModelName, parser: ModelName, engine: str, options: EngineOptions) -> dict[str, Any]:
-    """The model's stages by name, with the parser's UD if there is one. Both are found before either is loaded."""
+def load_stages(model: ModelName, parser: ModelName, engine: str, options: EngineOptions) -> Stages:
+    """The model's stages, with the parser's UD if there is a parser. Both are found before either is loaded."""
     kind, path = find_model(model)
     if not parser:
-        return dict(kind.part("stages")(path, engine, options))
-    if kind.tasks == ("UD",):
+        return kind.load_stages(path, engine, options)
+    if kind.finds_only_trees:
         raise LoraparseError(f"{model} finds only trees, and so does --parser. Give a language model as --model.")
     parser_kind, parser_path = find_model(parser)
-    if not (ud := parser_kind.part("stages")(parser_path, engine, options).get("UD")):
+    if not (ud := parser_kind.load_stages(parser_path, engine, options).get("ud")):
         raise LoraparseError(f"{parser} has no UD stage, so it cannot be the parser.")
-    return dict(kind.part("stages")(path, engine, options)) | {"UD": ud}
+    return kind.load_stages(path, engine, options) | {"ud": ud}
 
 
 def describe(model: ModelName) -> Description:
     """Check a model's folder and describe it, without loading weights."""
     kind, path = find_model(model)
-    description: Description = kind.part("description")(path)
-    return description
+    return kind.describe(path)

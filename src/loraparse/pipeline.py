@@ -4,20 +4,20 @@ import gc
 import logging
 import pickle
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import compress
 from os import PathLike
 from typing import Any, Literal, get_args
 
-from loraparse.corpus.document import Document, Sentence
+from loraparse.corpus.document import Document
 from loraparse.corpus.languages import select
 from loraparse.corpus.lines import LineBreaks
-from loraparse.corpus.spacing import make_valid, record_spacing
-from loraparse.corpus.text import check_length, visible
+from loraparse.corpus.text import check_length
 from loraparse.engines.protocol import EngineOptions
 from loraparse.errors import LoraparseError
 from loraparse.kinds import load_stages
-from loraparse.stages.base import fills
+from loraparse.stages.base import SentenceStage, Stage, TreeStage, WordStage
+from loraparse.stages.drafts import DocumentDraft
 from loraparse.stages.languages import (
     find_stand_ins,
     language_warnings,
@@ -25,9 +25,10 @@ from loraparse.stages.languages import (
     name_languages,
     possible_languages,
 )
-from loraparse.stages.sentences import SentenceStage, split_sentences
-from loraparse.stages.trees import TreeStage, divide_long_sentences, parse_trees
-from loraparse.stages.words import Confidences, WordStage, lacks_words, split_at_spaces, split_words, weigh_tokens
+from loraparse.stages.sentences import split_sentences
+from loraparse.stages.trees import parse_trees
+from loraparse.stages.words import split_at_spaces, split_words
+from loraparse.stages.writing import write_document
 
 StageName = Literal["LS", "WX", "UD"]
 
@@ -57,6 +58,18 @@ def _own_document(text: str | Document, position: int) -> Document:
     return Document(text) if isinstance(text, str) else pickle.loads(pickle.dumps(text))  # faster than deepcopy
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """A batch makes many objects and no cyclic garbage, so collecting meanwhile would take a fifth of Python's time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 @dataclass(kw_only=True)
 class Pipeline:
     """Chains three stages. Any of them can be replaced, and one that the input does not need can be `None`."""
@@ -83,22 +96,26 @@ class Pipeline:
 
         `parser` is a second one, such as a baseline, that finds the trees in its place. `options` are `EngineOptions`.
         """
-        stages = load_stages(model, parser, engine, EngineOptions(**options))
-        pipeline = cls(ls=stages.get("LS"), wx=stages.get("WX"), ud=stages.get("UD"))
-        if any(getattr(stage, "on_gpu", False) for stage in stages.values()):
+        pipeline = cls(**load_stages(model, parser, engine, EngineOptions(**options)))
+        if any(stage.on_gpu for stage in pipeline._stages):
             pipeline.batch_characters = GPU_BATCH_CHARACTERS
         return pipeline
 
     @property
+    def _stages(self) -> list[Stage[Any, Any]]:
+        return [stage for stage in (self.ls, self.wx, self.ud) if stage]
+
+    @property
     def languages(self) -> list[str]:
         """The languages that any stage knows."""
-        return sorted({name for stage in (self.ls, self.wx, self.ud) if stage for name in stage.languages})
+        return sorted(set().union(*(stage.languages for stage in self._stages)))
 
     def close(self) -> None:
         """Drop the stages and stop any engine's own processes, so that their memory is free at once."""
-        for stage in (self.ls, self.wx, self.ud):
-            getattr(stage, "close", lambda: None)()
+        stages = self._stages
         self.ls = self.wx = self.ud = None
+        while stages:
+            stages.pop().close()
         gc.collect()
 
     def parse(
@@ -136,69 +153,58 @@ class Pipeline:
         batches = in_batches((_own_document(text, place) for place, text in enumerate(texts)), self.batch_characters)
         return (document for batch in batches for document in self._analyse(batch, chosen, until, line_breaks))
 
+    @_without_garbage_collection()
     def _analyse(
         self, documents: list[Document], chosen: list[str] | None, until: StageName, line_breaks: LineBreaks
     ) -> list[Document]:
         """Each stage does what is missing: sentences for raw text, words for sentences that lack them, and trees."""
-        raw = [not document.sentences and bool(visible(document.text)) for document in documents]
-        wordless = [new or any(map(lacks_words, d.sentences)) for d, new in zip(documents, raw, strict=True)]
-        self._require(LS=any(raw), WX=any(wordless) and until != "LS", UD=until == "UD")
+        drafts = list(map(DocumentDraft.of, documents))
+        wordless = [draft for draft in drafts if draft.lacks_words]
         wx, ud = self.wx if until != "LS" else None, self.ud if until == "UD" else None
+        _require("LS", self.ls, needed=any(draft.is_raw for draft in drafts))
+        _require("WX", wx, needed=bool(wordless) and until != "LS")
+        _require("UD", ud, needed=until == "UD")
 
-        self._find_sentences(documents, raw, chosen, line_breaks)
-        find_stand_ins(self.ls, list(compress(documents, wordless)), [stage for stage in (wx, ud) if stage])
-        find_stand_ins(self.ls, [d for d, new in zip(documents, wordless, strict=True) if not new], [ud] if ud else [])
-        confidences = _find_words(wx, ud, [s for document in documents for s in document.sentences if lacks_words(s)])
-        for document, was_raw, was_wordless in zip(documents, raw, wordless, strict=True):
-            if ud and was_raw:
-                divide_long_sentences(ud, document)
-            if was_wordless:
-                record_spacing(document)
-            if not was_raw:
-                make_valid(document)
-        if ud:
-            parse_trees(ud, sentences := [sentence for document in documents for sentence in document.sentences])
+        self._find_sentences(drafts, chosen, line_breaks)
+        find_stand_ins(self.ls, wordless, [wx, ud])
+        find_stand_ins(self.ls, [draft for draft in drafts if not draft.lacks_words], [ud])
+        sentences = [sentence for draft in wordless for sentence in draft.sentences if not sentence.segments]
+        if wx:
+            # UD reads more layers, so where it gives the language-specific tags, they are better.
+            split_words(wx, sentences, tagged_later=ud.languages if ud and "XPOS" in ud.columns else ())
+        else:
             for sentence in sentences:
-                weigh_tokens(sentence, confidences)
-        for document, was_wordless in zip(documents, wordless, strict=True):
-            self._warn(document, list(language_warnings(document, wx if was_wordless else None, ud)))
+                split_at_spaces(sentence)
+        if ud:
+            parse_trees(ud, drafts)
+        for draft in drafts:
+            write_document(draft, provisional=not wx)
+            self._warn(draft, wx if draft.lacks_words else None, ud)
         return documents
 
-    def _require(self, **needed: bool) -> None:
-        if missing := [name for name, wanted in needed.items() if wanted and getattr(self, name.lower()) is None]:
-            raise LoraparseError(
-                f"The model has no {' or '.join(missing)} stage, which this input needs. Train one with `loraparse "
-                f"train --task {missing[0]} --output MODEL`. A baseline parser goes behind another model, as --parser."
-            )
-
-    def _find_sentences(
-        self, documents: list[Document], raw: list[bool], chosen: list[str] | None, line_breaks: LineBreaks
-    ) -> None:
+    def _find_sentences(self, drafts: list[DocumentDraft], chosen: list[str] | None, line_breaks: LineBreaks) -> None:
         """Give raw text its sentences, and every sentence its language."""
         known = self.languages
-        possible = [possible_languages(document, chosen, known) for document in documents]
-        name_given_sentences(self.ls, documents, possible, chosen, known)
-        if self.ls and any(raw):
-            open_choices = list(compress(possible, raw))
-            asked = [languages or self.ls.languages for languages in open_choices]
-            clues = split_sentences(self.ls, list(compress(documents, raw)), asked, line_breaks)
-            for found, languages in zip(clues, open_choices, strict=True):
-                name_languages(self.ls, found, languages, known)
+        for draft in drafts:
+            draft.possible = possible_languages(draft.document, chosen, known)
+        name_given_sentences(self.ls, drafts, chosen, known)
+        if self.ls and (raw := [draft for draft in drafts if draft.is_raw]):
+            for draft, clues in zip(raw, split_sentences(self.ls, raw, line_breaks), strict=True):
+                name_languages(self.ls, draft.sentences, clues, draft.possible, known)
 
-    def _warn(self, document: Document, warnings: list[str]) -> None:
-        """The document gets them all, and the log gets each once."""
-        document.warnings = warnings + [_DIVIDED] * any(sentence.divided for sentence in document.sentences)
-        for message in document.warnings:
+    def _warn(self, draft: DocumentDraft, wx: WordStage | None, ud: TreeStage | None) -> None:
+        """The document gets all its warnings, and the log gets each one once."""
+        warnings = list(language_warnings(draft.sentences, wx, ud))
+        draft.document.warnings = warnings + [_DIVIDED] * any(sentence.divided for sentence in draft.sentences)
+        for message in draft.document.warnings:
             if message not in self._told and not self.quiet:
                 self._told.add(message)
                 logger.warning(message)
 
 
-def _find_words(wx: WordStage | None, ud: TreeStage | None, sentences: list[Sentence]) -> Confidences:
-    if wx:
-        # UD reads more deeply, so where it gives the language-specific tags, they are better.
-        tagged_later = ud.languages if ud and fills(ud, "XPOS") else ()
-        return split_words(wx, sentences, lambda sentence: sentence.language not in tagged_later)
-    for sentence in sentences:
-        split_at_spaces(sentence)
-    return {}
+def _require(name: StageName, stage: Stage[Any, Any] | None, *, needed: bool) -> None:
+    if needed and stage is None:
+        raise LoraparseError(
+            f"The model has no {name} stage, which this input needs. Train one with `loraparse train --task {name} "
+            "--output MODEL`. A baseline parser goes behind another model, as --parser."
+        )

@@ -29,11 +29,12 @@ _SEEN_AS = {
 _UNMISTAKABLE = {"Chinese", "Chinese (Simplified)", "English", "Georgian", "Japanese", "Korean", "Telugu", "Thai"}
 _COPTIC = regex.compile(r"[\p{Coptic}\p{Greek}\p{Latin}]")
 # Addresses, signs and names say nothing of the language around them.
-_SAYS_NOTHING = regex.compile(r"\S*(?:@|://|www\.)\S*|(?<!^)\b\p{Lu}\w*|[^\p{L}\p{M}\s]+")
+_SAYS_NOTHING = regex.compile(r"(?<!^)\b\p{Lu}\w*|[^\p{L}\p{M}\s]+")
+_ADDRESS_MARKS = ("@", "://", "www.")
 
 
 def _text_of(clue: Clue) -> str:
-    return normalize(" ".join(" ".join(sentence.text for sentence in clue.sentences)[:_MOST_CHARACTERS].split()))
+    return normalize(" ".join(" ".join(clue.texts)[:_MOST_CHARACTERS].split()))
 
 
 def with_second_opinion(clue: Clue) -> Clue:
@@ -49,17 +50,23 @@ def with_second_opinion(clue: Clue) -> Clue:
     return clue._replace(logits=clue.logits + np.log(shares / max(shares.max(), 1e-9) + 0.02))
 
 
+def _weight(text: str) -> float:
+    """How much a text's evidence counts, from 0 to 1, by the number of its letters that say something."""
+    words = (text.lower() if text.isupper() else text).split()
+    if any(mark in text for mark in _ADDRESS_MARKS):
+        words = [word for word in words if not any(mark in word for mark in _ADDRESS_MARKS)]
+    if len("".join(filter(str.islower, filter(str.isalpha, words))).encode()) >= _FULL_BYTES:
+        return 1
+    return min(1, len(_SAYS_NOTHING.sub("", " ".join(words)).replace(" ", "").encode()) / _FULL_BYTES)
+
+
 def _foreignness(clue: Clue, language: str, known: frozenset[str]) -> float:
     """The log-odds, by this clue alone, that it is in no known language. `language` is the likeliest of those."""
     text = _text_of(clue)
-    weight = min(
-        1,
-        len("".join(_SAYS_NOTHING.sub("", text if not text.isupper() else text.lower()).split()).encode())
-        / _FULL_BYTES,
-    )
+    weight = _weight(text)
     has_fit = clue.pieces and len(clue.varieties) >= _FEWEST_VARIETIES
     shortfall = _USUAL_FIT - clue.logits.max() / clue.pieces**0.5 if has_fit else 0
-    own = float(np.clip(2 * shortfall, -2, 5))
+    own = min(max(2 * float(shortfall), -2), 5)
     if language == "Coptic" and not _COPTIC.search(text):  # a tokenizer may lack its letters, and so many others too
         return weight * 2 * _SURE
     if language in _UNMISTAKABLE and shortfall < 0:

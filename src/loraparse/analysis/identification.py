@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from loraparse.analysis.items import Variety
-from loraparse.corpus.document import Sentence
 
 SWITCH = 0.03
 """The chance that a sentence's language is drawn afresh, and is not simply the last one's."""
@@ -26,7 +25,8 @@ _SHARES = (
 class Clue(NamedTuple):
     """What LS makes of one sentence, or of several that it judges together."""
 
-    sentences: list[Sentence]
+    texts: list[str]
+    """The text of each of those sentences."""
     varieties: Sequence[Variety]
     logits: np.ndarray
     pieces: int = 0

@@ -29,6 +29,9 @@ class Window(NamedTuple):
 
 def windows(costs: Sequence[int], size: int) -> Iterator[Window]:
     """Overlapping windows of about `size` tokens. Each piece is decided in one of them, away from its edges."""
+    if sum(costs) <= size:
+        yield from [Window(range(len(costs)), range(len(costs)))] if costs else ()
+        return
     totals = [0, *accumulate(costs)]
     margin = size // 16
     first = 0
@@ -45,8 +48,10 @@ def divide(budgets: Sequence[tuple[Sequence[int], int]], merit: Callable[[int], 
 
     `merit(i)` rates a cut before element `i`. The best cut in the later half of what fits is taken.
     """
-    totals = [([0, *accumulate(costs)], limit) for costs, limit in budgets]
     length = len(budgets[0][0])
+    if length and all(sum(costs) <= limit for costs, limit in budgets):
+        return [range(length)]
+    totals = [([0, *accumulate(costs)], limit) for costs, limit in budgets]
     parts: list[range] = []
     start = 0
     while start < length:

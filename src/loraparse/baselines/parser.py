@@ -19,9 +19,9 @@ from loraparse.baselines.networks.labeler import Labeler, Probabilities
 from loraparse.baselines.recipe import BaselineRecipe
 from loraparse.corpus.annotation import UPOS
 from loraparse.corpus.text import Piece
-from loraparse.engines.protocol import EngineOptions
 from loraparse.errors import LoraparseError
 from loraparse.networks.devices import pick_device
+from loraparse.stages.base import Stage
 
 _SENTENCES_AT_ONCE = 1024  # bounds the probabilities held in memory
 
@@ -45,7 +45,7 @@ class Repairs:
         }
 
 
-class Parser:
+class Parser(Stage[Words, list[Arc]]):
     _loader: Callable[[], "Parser"]
 
     def __init__(
@@ -71,7 +71,7 @@ class Parser:
         return parser
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """It is pickled as the way to load it."""
+        """A parser is pickled as the call that loads it."""
         return self._loader, ()
 
     def __call__(self, items: Iterable[Words]) -> Iterator[list[Arc]]:
@@ -81,7 +81,7 @@ class Parser:
             yield from self.parse(tag(self.tagger, inputs) if self.tagger else inputs)
 
     def take_notes(self) -> dict[str, float]:
-        """Figures on its work since it was last asked."""
+        """The percentages of sentences and words that were repaired since the last call."""
         notes, self.repairs = self.repairs.percentages(), Repairs()
         return notes
 
@@ -124,11 +124,6 @@ class Parser:
         confidences = kept * chosen.max(-1) * np.prod([probabilities[part].max(-1) for part in parts], axis=0)
         columns = tags, heads, network.best({RELATION: chosen}, RELATION), confidences.tolist()
         return [Arc(*row) for row in zip(*columns, strict=True)]
-
-
-def load_stages(folder: Path, engine: str, options: EngineOptions) -> dict[str, Parser]:
-    """A baseline needs no engine."""
-    return {"UD": Parser.load(folder, device=options.device, dtype=options.dtype)}
 
 
 def tag(tagger: Labeler, inputs: Sequence[Input]) -> list[Input]:

@@ -2,28 +2,30 @@
 
 import unicodedata
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import islice
 
 import regex
 from conllu.parser import parse_dict_value
 
 from loraparse.corpus.document import CorpusPart, Document, Sentence, Token, is_mark
-from loraparse.corpus.text import has_blank_line, normalize, separates
+from loraparse.corpus.misc import without_keys
+from loraparse.corpus.text import compose, has_blank_line, normalize, separates
 
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": "\\\\"}
 _UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
-_SPACING = ("SpaceAfter=", "SpacesAfter=", "SpacesBefore=", "SpacesInToken=", "TokenRange=")
+SPACING_KEYS = ("SpaceAfter", "SpacesAfter", "SpacesBefore", "SpacesInToken", "TokenRange")
 _ESCAPED = r"[\p{Z}\p{Cc}\p{Cf}\p{Cs}\ufffd|\\]"
-_TO_ESCAPE = regex.compile(rf"{_ESCAPED}|(?<={_ESCAPED}\p{{M}}*)\p{{M}}")
+# A combining mark is escaped after an escape, and at the start, where it would compose with the `=` before it.
+_TO_ESCAPE = regex.compile(rf"{_ESCAPED}\p{{M}}*|^\p{{M}}+")
 _ESCAPE = regex.compile(r"\\[strnp\\]|\\u[0-9A-Fa-f]{4}|\\U000[0-9A-Fa-f]{5}")
 
 
 def _escape(text: str) -> str:
-    def escape(match: regex.Match[str]) -> str:
-        code = ord(match.group())
-        return _ESCAPES.get(match.group()) or (f"\\u{code:04X}" if code <= 0xFFFF else f"\\U{code:08X}")
+    def escape(character: str) -> str:
+        code = ord(character)
+        return _ESCAPES.get(character) or (f"\\u{code:04X}" if code <= 0xFFFF else f"\\U{code:08X}")
 
-    return _TO_ESCAPE.sub(escape, text)
+    return _TO_ESCAPE.sub(lambda match: "".join(map(escape, match[0])), text)
 
 
 def _stated(token: Token, key: str) -> str | None:
@@ -66,31 +68,48 @@ def record_spacing(document: Document) -> None:
     """Write a document's spacing into MISC, and give each sentence the comments that identify and quote it."""
     text, part = document.text, document.part or CorpusPart(0)
     tokens = [token for sentence in document.sentences for token in sentence.tokens]
-    for token, following in pairwise([*tokens, None]):
-        assert token is not None
-        gap = text[token.end_char : following.start_char if following else len(text)]
-        touching = following is not None and _touch(text, token, following)
-        misc = [entry for entry in token.misc.split("|") if not entry.startswith(_SPACING)] if token.misc else []
-        misc += ["SpaceAfter=No"] * touching
-        if gap != (" " if following and not touching else ""):
-            misc.append(f"SpacesAfter={_escape(gap)}")
-        if token is tokens[0] and token.start_char:
-            misc.append(f"SpacesBefore={_escape(text[: token.start_char])}")
-        if (composed := unicodedata.normalize("NFC", token.text)) != token.form:
-            misc.append(f"SpacesInToken={_escape(composed)}")
-        token.misc = "|".join([*misc, f"TokenRange={part.offset + token.start_char}:{part.offset + token.end_char}"])
+    forms = [token.form for token in tokens]
+    next_starts = [*(token.start_char for token in tokens[1:]), len(text)]
+    written = []  # each form, with the space that follows it in `# text`
+    for token, form, next_start, next_form in zip(tokens, forms, next_starts, [*forms[1:], ""], strict=False):
+        start, end = token.start_char, token.end_char
+        gap, misc = text[end:next_start], f"TokenRange={part.offset + start}:{part.offset + end}"
+        # Forms that would combine are written apart, since `# text` is NFC.
+        touching = gap != " " and next_form and not (gap and separates(text, end, next_start))
+        touching = touching and unicodedata.is_normalized("NFC", form + next_form)
+        if token.text != form and (composed := compose(token.text)) != form:
+            misc = f"SpacesInToken={_escape(composed)}|{misc}"
+        if start and not written:
+            misc = f"SpacesBefore={_escape(text[:start])}|{misc}"
+        if gap != (" " if next_form and not touching else ""):
+            misc = f"SpacesAfter={_escape(gap)}|{misc}"
+        if touching:
+            misc = f"SpaceAfter=No|{misc}"
+        others = token.misc and without_keys(token.misc, SPACING_KEYS)
+        token.misc = f"{others}|{misc}" if others else misc
+        written.append(form if touching else form + " ")
 
-    name, previous_end = _name(document), 0
+    name, previous_end, unquoted = _name(document), 0, iter(written)
     for number, sentence in enumerate(document.sentences, 1):
-        marks = [] if number > 1 or part.offset else [f"# newdoc id = {name}" if name else "# newdoc"]
-        if part.starts_paragraph if number == 1 else has_blank_line(text[previous_end : sentence.start_char]):
-            marks.append("# newpar")
-        marks = [] if sentence.starts_paragraph else marks
-        own = sentence.get("sent_id")
-        quoted = [f"# sent_id = {own or _sent_id(document, number)}", f"# text = {join_forms(sentence.tokens)}"]
-        others = [line for line in sentence.comments if line[1:].partition("=")[0].strip() not in ("sent_id", "text")]
-        marks += [line for line in others if is_mark(line)]
-        sentence.comments = [*marks, *quoted, *(line for line in others if line not in marks)]
+        marks, others, sent_id = [], [], None
+        for line in sentence.comments:
+            key, _, value = line[1:].partition("=")
+            if (key := key.strip()) == "sent_id":
+                sent_id = sent_id or value.strip()
+            elif key != "text":
+                (marks if "new" in key and is_mark(line) else others).append(line)
+        if not marks:
+            if number == 1 and not part.offset:
+                marks.append(f"# newdoc id = {name}" if name else "# newdoc")
+            if part.starts_paragraph if number == 1 else has_blank_line(text[previous_end : sentence.start_char]):
+                marks.append("# newpar")
+        quoted = "".join(islice(unquoted, len(sentence.tokens))).removesuffix(" ")
+        sentence.comments = [
+            *marks,
+            f"# sent_id = {sent_id or _sent_id(document, name, number)}",
+            f"# text = {quoted}",
+            *others,
+        ]
         previous_end = sentence.end_char
 
 
@@ -104,7 +123,7 @@ def make_valid(document: Document) -> None:
                 word.text = normalize(word.text)
                 word.lemma, word.xpos, word.misc = (v and normalize(v) for v in (word.lemma, word.xpos, word.misc))
         if not sentence.get("sent_id"):
-            sentence.set("sent_id", _sent_id(document, number))
+            sentence.set("sent_id", _sent_id(document, _name(document), number))
         if not sentence.get("text"):
             sentence.set("text", join_forms(sentence.tokens))
 
@@ -114,13 +133,7 @@ def _name(document: Document) -> str:
     return "" if document.id is None else regex.sub(r"[\p{Z}\p{Cc}]+", " ", normalize(str(document.id))).strip()
 
 
-def _sent_id(document: Document, number: int) -> str:
-    name = regex.sub(r"[ /]", "_", _name(document))  # a slash in an id marks a parallel treebank
-    return "-".join(str(each) for each in (name, document.part and document.part.number, number) if each)
-
-
-def _touch(text: str, token: Token, following: Token) -> bool:
-    """Whether two forms are written without a space. They are not if they would combine, since `# text` is NFC."""
-    if separates(text, token.end_char, following.start_char):
-        return False
-    return unicodedata.is_normalized("NFC", token.form + following.form)
+def _sent_id(document: Document, name: str, number: int) -> str:
+    """A slash in an id would mark a parallel treebank."""
+    prefix = f"{name.replace(' ', '_').replace('/', '_')}-" if name else ""
+    return f"{prefix}{document.part.number}-{number}" if document.part and document.part.number else f"{prefix}{number}"

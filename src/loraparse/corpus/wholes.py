@@ -1,12 +1,11 @@
 """Spans that stay whole whatever a model says: addresses, times, prices, hyphenated words, quotations."""
 
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import regex
 
-from loraparse.corpus.text import ADDRESS_TAIL, LETTER, SOFT_HYPHEN, Piece
+from loraparse.corpus.text import ADDRESS_TAIL, LETTER, SOFT_HYPHEN, Piece, piece_at
 
 # Country domains that are also words, as in "I left.it rained", count only with a path or a longer name.
 _DOMAINS = (
@@ -32,14 +31,15 @@ _AMOUNT = r"[0-9]{1,12}+(?:[.,][0-9]{1,3}+){0,6}+"
 _PRICE = rf"(?<=\p{{Sc}}){_AMOUNT}{_WORD_ENDS}(?!\s[0-9]{{3}})|(?<![0-9]\s|[.,]|{LETTER}){_AMOUNT}(?=\s?\p{{Sc}})"
 _WHOLE = regex.compile("|".join([_EMAIL, _SITE, _TIME, _HALF_DAY, _PRICE]), regex.V1)
 _QUOTATION = regex.compile(r"「[^「」]{1,300}+」\s*+[とっをがのはにもで]")
-_CLOSING = regex.compile(r"(?<=\S)[\p{Pe}\p{Pf}]")
-_SIGN = regex.compile(r"@|\p{Sc}|:[0-9/]|[\p{L}0-9]\.[\p{L}0-9]")  # any of them has one, and this is quicker to seek
+_CLOSING = regex.compile(r"[\p{Pe}\p{Pf}](?<=\S.)")
+# Each of those wholes has one of these signs, which are much quicker to search for.
+_SIGN = regex.compile(r"[@:.\p{Sc}](?:(?<![:.])|(?<=:)[0-9/]|(?<=[\p{L}0-9]\.)[\p{L}0-9])")
 
 
 def whole_spans(text: str, pieces: Sequence[Piece]) -> list[range]:
     """The runs of pieces that are each one token, in order."""
     start, end = pieces[0].start, pieces[-1].end
-    spans = list(_matches(text, pieces)) if _SIGN.search(text, start, end) else []
+    spans = list(_matches(text, pieces))
     if text.find(SOFT_HYPHEN, start, end) >= 0:
         taken = {index for span in spans for index in span}
         spans += [span for span in _broken_words(text, pieces) if taken.isdisjoint(span)]
@@ -49,22 +49,43 @@ def whole_spans(text: str, pieces: Sequence[Piece]) -> list[range]:
 def quotations(text: str, pieces: Sequence[Piece]) -> Iterator[range]:
     """Japanese quotations that their sentence goes on from, each with the particle after it. None holds a boundary."""
     for match in _QUOTATION.finditer(text, pieces[0].start, pieces[-1].end):
-        yield range(*(bisect_left(pieces, place, key=lambda piece: piece.start) for place in match.span()))
+        yield range(*(piece_at(pieces, place) for place in match.span()))
 
 
 def closing_marks(text: str, pieces: Sequence[Piece]) -> Iterator[int]:
     """The brackets and quotation marks that close the text just before them, and so start no sentence."""
     for match in _CLOSING.finditer(text, pieces[0].start, pieces[-1].end):
-        yield bisect_left(pieces, match.start(), key=lambda piece: piece.start)
+        yield piece_at(pieces, match.start())
 
 
 def _matches(text: str, pieces: Sequence[Piece]) -> Iterator[range]:
-    offset = pieces[0].start
-    for match in _WHOLE.finditer(text[offset : pieces[-1].end]):
-        start, end = offset + match.start(), offset + match.end()
-        first, stop = (bisect_left(pieces, place, key=lambda piece: piece.start) for place in (start, end))
-        if first < stop and pieces[first].start == start and pieces[stop - 1].end == end:
-            yield range(first, stop)
+    for offset, stop in _around_signs(text, pieces[0].start, pieces[-1].end):
+        for match in _WHOLE.finditer(text[offset:stop]):
+            if span := covered_pieces(pieces, offset + match.start(), offset + match.end()):
+                yield span
+
+
+def covered_pieces(pieces: Sequence[Piece], start: int, end: int) -> range:
+    """The pieces that make up exactly this part of the text. There are none if it starts or ends inside a piece."""
+    first, stop = piece_at(pieces, start), piece_at(pieces, end)
+    return (
+        range(first, stop) if first < stop and (pieces[first].start, pieces[stop - 1].end) == (start, end) else range(0)
+    )
+
+
+def _around_signs(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    """The parts of the text that can hold a whole: each word with a sign, and two words on either side of it."""
+    parts: list[tuple[int, int]] = []
+    position = start
+    while sign := _SIGN.search(text, position, end):
+        low, high = sign.start(), text.find(" ", sign.start(), end)
+        position = high = end if high < 0 else high
+        for _ in range(2):
+            high = end if (space := text.find(" ", high + 1, end)) < 0 else space
+        for _ in range(3):
+            low = max(start, text.rfind(" ", start, low))
+        parts.append((parts.pop()[0] if parts and low <= parts[-1][1] else low, high))
+    return parts
 
 
 def _broken_words(text: str, pieces: Sequence[Piece]) -> list[range]:

@@ -1,6 +1,5 @@
 """The `heads` format on ONNX Runtime: the fastest way on a CPU. Once its cache is made, it imports no torch."""
 
-import json
 import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -15,15 +14,16 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 
 from loraparse.engines.batching import ahead
+from loraparse.engines.embeddings import StoredEmbeddings
 from loraparse.engines.onnx_cache import exported
-from loraparse.engines.protocol import Arrays, EngineOptions, Usage
+from loraparse.engines.protocol import Arrays, EngineOptions, HeadsEngine, Usage
+from loraparse.networks.cores import usable_cores
 from loraparse.networks.shapes import HEADS
 
 _PASS_TOKENS = 384  # more outgrow a core's cache
-_STORED = {"F32": np.float32, "F16": np.float16, "BF16": np.uint16}
 
 
-class OnnxEngine:
+class OnnxEngine(HeadsEngine):
     def __init__(self, base: Path, adapters: Mapping[str, Path], options: EngineOptions) -> None:
         onnxruntime.disable_telemetry_events()
         self._adapters = adapters
@@ -34,7 +34,7 @@ class OnnxEngine:
         self._held = ExitStack()  # a temporary folder lasts as long as the engine
         self._folder, index = self._held.enter_context(self._exported())
         self._sessions: dict[str, Any] = {}
-        self._embeddings = _StoredTable(base / index.embeddings_file, index.embeddings_name)
+        self._embeddings = StoredEmbeddings(base / index.embeddings_file, index.embeddings_name)
 
     def label_table(self, adapter: str | None, head: str) -> NDArray[np.float32]:
         with safe_open(self._adapters[str(adapter)] / HEADS, framework="numpy") as file:
@@ -66,9 +66,8 @@ class OnnxEngine:
 
 def _usable_cores() -> int:
     """Launchers that share a machine among processes, such as Ray, say so with OMP_NUM_THREADS."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     stated = os.environ.get("OMP_NUM_THREADS", "")
-    return min(cores, int(stated)) if stated.isdecimal() and int(stated) else cores
+    return min(usable_cores(), int(stated)) if stated.isdecimal() and int(stated) else usable_cores()
 
 
 @cache
@@ -89,25 +88,3 @@ def _session(path: Path) -> Any:
     options.log_severity_level = 3
     slow = ["SkipLayerNormFusion"]  # on a CPU, its kernel takes longer than the two that it replaces
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"], disabled_optimizers=slow)
-
-
-class _StoredTable:
-    """A matrix in a safetensors file. Rows are read as needed, since mapped ones keep their neighbours in memory."""
-
-    def __init__(self, path: Path, name: str) -> None:
-        with path.open("rb") as file:
-            size = int.from_bytes(file.read(8), "little")
-            entry = json.loads(file.read(size))[name]
-        self._path, self._start = path, 8 + size + entry["data_offsets"][0]
-        self._type, self._width = _STORED[entry["dtype"]], entry["shape"][1]
-
-    def rows(self, ids: NDArray[np.int64]) -> NDArray[np.float32]:
-        needed, places = np.unique(ids, return_inverse=True)
-        rows: NDArray[Any] = np.empty((len(needed), self._width), self._type)
-        with self._path.open("rb", buffering=0) as file:
-            for number, row in zip(needed.tolist(), rows, strict=True):
-                file.seek(self._start + number * row.nbytes)
-                file.readinto(row)
-        if self._type is np.uint16:  # bfloat16 is the upper half of a float32
-            rows = (rows.astype(np.uint32) << 16).view(np.float32)
-        return rows.astype(np.float32, copy=False)[places.reshape(ids.shape)]

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import TypeVar as TypeVarWithDefault
 
 T = TypeVar("T")
 
@@ -81,11 +82,22 @@ class Usage:
         self.seconds += seconds
 
 
-class Engine(Protocol):
-    """Runs one base model with any of its adapters. The adapter `None` is for a base model that has one folded in."""
+class RunningEngine(Protocol):
+    """What every engine has, whichever way it is asked."""
 
     usage: Usage
     on_gpu: bool
+
+    def close(self) -> None:
+        """Stop any processes that the engine has started."""
+        return
+
+
+EngineType = TypeVarWithDefault("EngineType", bound=RunningEngine, default=Any)
+
+
+class Engine(RunningEngine, Protocol):
+    """Runs one base model with any of its adapters. The adapter `None` is for a base model that has one folded in."""
 
     def score(self, adapter: str | None, queries: Sequence[Query]) -> list[list[Scores]]:
         """The scores for each probe of each query."""
@@ -94,11 +106,9 @@ class Engine(Protocol):
         """Run each decoder to its end, and return what they return. `answers` are the lengths to expect, in tokens."""
 
 
-class HeadsEngine(Protocol):
+class HeadsEngine(RunningEngine, Protocol):
     """Runs one base model with any of its adapters and their output layers."""
 
-    usage: Usage
-    on_gpu: bool
     pass_tokens: int
     """The tokens that one forward pass should have."""
 

@@ -8,14 +8,19 @@ from typing import Any, ClassVar, Generic, TypeVar
 from loraparse.analysis.sizes import Tokenizer
 from loraparse.analysis.spec import Limits, TaskSpec
 from loraparse.analysis.tables import Tables
+from loraparse.engines.protocol import EngineType
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
+Label = tuple[str, str, str]
+"""A field such as `xpos`, a scope (a language, a treebank or `SHARED`), and a value."""
+
 IGNORE = -100
+"""The target that the loss ignores."""
 
 
-class Task(ABC, Generic[Item, Answer]):
+class Task(ABC, Generic[Item, Answer, EngineType]):
     columns: tuple[str, ...] = ()
     """The CoNLL-U columns that its answers fill."""
     cross_lingual: ClassVar[bool] = False
@@ -46,5 +51,5 @@ class Task(ABC, Generic[Item, Answer]):
         """The training example, for a person to read."""
 
     @abstractmethod
-    def run(self, engine: Any, adapter: str | None, items: Sequence[Item]) -> list[Answer]:
+    def run(self, engine: EngineType, adapter: str | None, items: Sequence[Item]) -> list[Answer]:
         """Ask the model, on an engine of the format's kind. The answers are well formed whatever its weights."""

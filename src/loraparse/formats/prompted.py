@@ -8,6 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 from loraparse.analysis.spec import SHARED, TaskSpec
 from loraparse.analysis.tables import Tables
 from loraparse.analysis.vocabulary import Vocabulary
+from loraparse.engines.protocol import Engine
 from loraparse.formats.base import Answer, Item, Task
 from loraparse.formats.wording import split_template
 
@@ -19,7 +20,7 @@ class TokenExample(NamedTuple):
     labels: list[int]
 
 
-class PromptedTask(Task[Item, Answer]):
+class PromptedTask(Task[Item, Answer, Engine]):
     placeholders: ClassVar[frozenset[str]]
     """The names that the prompt's wording holds in braces."""
 

@@ -18,11 +18,11 @@ from loraparse.corpus import text
 from loraparse.corpus.annotation import COLUMNS
 from loraparse.corpus.files import write_whole
 from loraparse.errors import LoraparseError
-from loraparse.formats.registry import columns
+from loraparse.formats.registry import FORMATS, columns
 from loraparse.models import hub
 from loraparse.models.manifest import BaseModelRef, Description, Manifest, StageFacts, TaskEntry
 from loraparse.models.saved import read_saved
-from loraparse.networks.shapes import HEADS, Outline
+from loraparse.networks.shapes import HEADS
 
 MANIFEST = "loraparse.json"
 ADAPTER_CONFIG = "adapter_config.json"
@@ -96,21 +96,12 @@ def describe(path: Path) -> Description:
     return Description(main.spec.format, folder.base_model, shown, stages, files)
 
 
-def _check_output_layers(adapter: Path) -> None:
-    Outline.read(adapter)
-    (adapter / TABLES).stat()
-
-
-_OWN_FILE_CHECKS = {"heads": _check_output_layers}  # for the formats that save more than a PEFT adapter
-
-
 def _check_adapter(folder: Path, format_name: FormatName) -> None:
     try:
         config = json.loads((folder / ADAPTER_CONFIG).read_bytes())
         with safe_open(folder / ADAPTER_WEIGHTS, framework="numpy"):
             pass
-        if check := _OWN_FILE_CHECKS.get(format_name):
-            check(folder)
+        FORMATS[format_name].check_adapter(folder)
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise LoraparseError(
             f"The adapter {folder} is missing or damaged ({error}). Copy or download the model again."

@@ -1,44 +1,45 @@
 """A model folder with its engine started, and the stages that its tasks make."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import Any, Generic
+from typing import Any, Generic, cast
 
 from loraparse.analysis.spec import TaskName
 from loraparse.analysis.tables import Tables
 from loraparse.corpus.text import Piece
-from loraparse.engines.protocol import EngineOptions
-from loraparse.engines.registry import choose_engine, start_engine
+from loraparse.engines.protocol import EngineOptions, EngineType, RunningEngine
+from loraparse.engines.registry import EngineFamily
 from loraparse.formats.base import Answer, Item, Task
 from loraparse.formats.registry import FORMATS, make_task
 from loraparse.models.folder import ModelFolder
 from loraparse.models.hub import fetch_base
+from loraparse.stages.base import Stage, Stages
 
 _ITEMS_AT_ONCE = 1024  # bounds the scores held in memory
 
 
 class RunningModel:
-    """It is pickled as its folder and options, and a process that receives it loads it once."""
+    """A model is pickled as its folder and options, and a process that receives it loads it once."""
 
     def __init__(self, path: Path, engine: str, options: EngineOptions) -> None:
         self._arguments = path.resolve(), engine, options
         folder = ModelFolder.open(self._arguments[0])
         self.entries = folder.manifest.tasks
         formats = {name: FORMATS[entry.spec.format] for name, entry in self.entries.items()}
-        names = {each.prompted: choose_engine(engine, options, prompted=each.prompted) for each in formats.values()}
+        chosen = {each.engines: each.engines.choose(engine, options) for each in formats.values()}
         base = fetch_base(folder.base_model)
         tokenizers = {load: load(base) for load in {each.load_tokenizer for each in formats.values()}}
         self.tasks: dict[TaskName, Task[Any, Any]] = {}
-        adapters: dict[bool, dict[str, Path]] = {prompted: {} for prompted in names}
+        adapters: dict[EngineFamily[Any], dict[str, Path]] = {family: {} for family in chosen}
         for name, entry in self.entries.items():
             tables = Tables.read(folder.adapters.get(entry.adapter or ""))
             self.tasks[name] = make_task(name, entry.spec, tokenizers[formats[name].load_tokenizer], tables)
             if entry.adapter:
-                adapters[formats[name].prompted][entry.adapter] = folder.adapters[entry.adapter]
-        started = {kind: start_engine(names[kind], base, adapters[kind], options, prompted=kind) for kind in names}
-        self.engines = {name: started[each.prompted] for name, each in formats.items()}
+                adapters[formats[name].engines][entry.adapter] = folder.adapters[entry.adapter]
+        started = {family: family.start(name, base, adapters[family], options) for family, name in chosen.items()}
+        self.engines: dict[TaskName, RunningEngine] = {name: started[each.engines] for name, each in formats.items()}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _receive, self._arguments
@@ -49,9 +50,14 @@ def stage_name(task: str) -> str:
     return "WX" if task == "W" else task
 
 
-def load_stages(path: Path, engine: str, options: EngineOptions) -> dict[str, "LoadedStage[Any, Any]"]:
+def load_stages(path: Path, engine: str, options: EngineOptions) -> Stages:
     model = RunningModel(path, engine, options)
-    return {stage_name(name): LoadedStage(model, name) for name in sorted(model.tasks)}
+    return by_stage({name: LoadedStage(model, name) for name in model.tasks})
+
+
+def by_stage(tasks: Mapping[TaskName, Stage[Any, Any]]) -> Stages:
+    """The stages that these tasks serve as. WX is preferred to W."""
+    return cast(Stages, {stage_name(name).lower(): tasks[name] for name in sorted(tasks)})
 
 
 @lru_cache(maxsize=1)
@@ -59,13 +65,13 @@ def _receive(path: Path, engine: str, options: EngineOptions) -> RunningModel:
     return RunningModel(path, engine, options)
 
 
-class ModelStage(Generic[Item, Answer]):
-    def __init__(self, task: Task[Item, Answer], engine: Any, adapter: str | None) -> None:
+class ModelStage(Stage[Item, Answer], Generic[Item, Answer, EngineType]):
+    """A format's task on a running engine."""
+
+    def __init__(self, task: Task[Item, Answer, EngineType], engine: EngineType, adapter: str | None) -> None:
         self.task, self.engine, self.adapter = task, engine, adapter
-        self.languages: Sequence[str] = self.task.spec.languages
-        self.on_gpu: bool = self.engine.on_gpu
-        self.limits = self.task.spec.limits
-        self.columns, self.cross_lingual = self.task.columns, self.task.cross_lingual
+        self.languages, self.treebanks, self.limits = task.spec.languages, task.spec.treebanks, task.spec.limits
+        self.columns, self.cross_lingual, self.on_gpu = task.columns, task.cross_lingual, engine.on_gpu
 
     def __call__(self, items: Iterable[Item]) -> Iterator[Answer]:
         items = iter(items)
@@ -90,4 +96,4 @@ class LoadedStage(ModelStage[Item, Answer]):
         return LoadedStage, (self._model, self._name)
 
     def close(self) -> None:
-        getattr(self.engine, "close", lambda: None)()
+        self.engine.close()

@@ -13,6 +13,8 @@ HEADS = "heads.safetensors"
 LABEL_ROWS = 1 << 16
 WORD_LABEL_ROWS = 1 << 14
 LABEL_WIDTH = 32
+IMPOSSIBLE = -1e4
+"""The logit of a choice that cannot be made, such as a head that is padding."""
 LIKELY_HEADS = 3
 """The number of each word's best heads for which the network scores relations."""
 

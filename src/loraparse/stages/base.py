@@ -1,10 +1,10 @@
 """What the pipeline needs of a stage."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Protocol, TypeVar
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Protocol, TypeAlias, TypedDict, TypeVar
 
+from loraparse.analysis.items import Arc, Line, Passage, Segment, Sentences, Words
 from loraparse.analysis.spec import Limits
-from loraparse.corpus.document import Sentence
 from loraparse.corpus.text import Piece
 
 _Item = TypeVar("_Item", contravariant=True)
@@ -12,41 +12,49 @@ _Answer = TypeVar("_Answer", covariant=True)
 
 
 class Stage(Protocol[_Item, _Answer]):
-    """It may also have `columns`, the CoNLL-U columns that it fills, `cross_lingual` and `take_notes`."""
+    """One step of the analysis. A subclass needs only `languages` and `__call__`; the rest has defaults."""
 
     languages: Sequence[str]
-    limits: Limits
+    limits: Limits = Limits()
+    columns: Sequence[str] = ()
+    """The CoNLL-U columns that the stage fills."""
+    treebanks: Mapping[str, str] = {}
+    """The treebanks whose conventions the stage can follow, each with its language."""
+    cross_lingual: bool = False
+    """Whether the stage can be asked about a language that it was not trained on."""
+    on_gpu: bool = False
 
     def __call__(self, items: Iterable[_Item]) -> Iterator[_Answer]:
         """An answer for each item, in order. Items keep within the limits."""
 
     def piece_costs(self, pieces: Sequence[Piece]) -> list[int]:
         """What each piece counts towards the limits in tokens."""
+        return [1] * len(pieces)
 
     def word_costs(self, forms: Sequence[str]) -> list[int]:
         """What each word counts towards the limits in tokens."""
+        return [1] * len(forms)
+
+    def take_notes(self) -> dict[str, float]:
+        """Percentages that the stage keeps on its own work, such as its repairs, since it was last asked."""
+        return {}
+
+    def close(self) -> None:
+        """Stop any processes that the stage's engine has started."""
+        return
 
 
-def is_cross_lingual(stage: Stage[Any, Any]) -> bool:
-    """Whether the stage can be asked about a language that it was not trained on."""
-    return bool(getattr(stage, "cross_lingual", False))
+SentenceStage: TypeAlias = Stage[Passage, Sentences]
+WordStage: TypeAlias = Stage[Line, list[Segment]]
+TreeStage: TypeAlias = Stage[Words, list[Arc]]
 
 
-def take_notes(stage: Stage[Any, Any] | None) -> dict[str, float]:
-    """Percentages that the stage keeps on its own work, such as its repairs, since it was last asked."""
-    return dict(getattr(stage, "take_notes", dict)())
+class Stages(TypedDict, total=False):
+    """The stages that a model has."""
 
-
-def fills(stage: Stage[Any, Any] | None, column: str) -> bool:
-    return column in getattr(stage, "columns", ())
-
-
-def working_language(sentence: Sentence, stage: Stage[Any, Any]) -> str:
-    """The language in which the stage should take the sentence."""
-    if (own := sentence.language) and (own in stage.languages or is_cross_lingual(stage)):
-        return own
-    stand_in = sentence.get("parsed_as")
-    return stand_in if stand_in and stand_in in stage.languages else stage.languages[0]
+    ls: SentenceStage
+    wx: WordStage
+    ud: TreeStage
 
 
 def cut_merit(before: str, spaced: bool) -> int:

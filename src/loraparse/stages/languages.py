@@ -1,15 +1,17 @@
 """Settling each sentence's language, and what to do about one that a stage does not know."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from loraparse.analysis.foreign import find_foreign, with_second_opinion
 from loraparse.analysis.identification import Clue, choose
-from loraparse.corpus.document import Document, Sentence
+from loraparse.corpus.document import Document
 from loraparse.corpus.languages import UNDETERMINED, canonical, matching
 from loraparse.errors import LoraparseError
-from loraparse.stages.base import Stage, is_cross_lingual
-from loraparse.stages.sentences import SentenceStage, examine
+from loraparse.stages.base import SentenceStage, Stage, TreeStage, WordStage
+from loraparse.stages.drafts import DocumentDraft, Draft
+from loraparse.stages.sentences import examine
 
 
 def possible_languages(document: Document, chosen: list[str] | None, known: Sequence[str]) -> list[str] | None:
@@ -20,84 +22,85 @@ def possible_languages(document: Document, chosen: list[str] | None, known: Sequ
 
 
 def name_given_sentences(
-    stage: SentenceStage | None, documents: Sequence[Document], possible: Sequence[list[str] | None],
-    chosen: list[str] | None, known: Sequence[str],
-) -> None:  # fmt: skip
+    stage: SentenceStage | None, documents: Sequence[DocumentDraft], chosen: list[str] | None, known: Sequence[str]
+) -> None:
     """Settle the language of sentences that came with the input. The caller's choice overrides what they state."""
     jobs = []
-    for document, languages in zip(documents, possible, strict=True):
-        unsettled = [sentence for sentence in document.sentences if not _keeps_language(sentence, chosen)]
-        candidates = languages or (None if stage else known)
+    for document in documents:
+        unsettled = [draft for draft in document.sentences if not _keeps_language(draft, chosen)]
+        candidates = document.possible or (None if stage else known)
         if candidates and len(candidates) == 1:
             _name_all(unsettled, candidates[0])
         elif unsettled:
-            jobs.append((unsettled, languages))
+            jobs.append((unsettled, document.possible))
     if jobs and not stage:
         raise LoraparseError("The model has no LS adapter to identify the language. Name one with --language.")
     if jobs and stage:
-        clues = examine(stage, [group for group, _ in jobs], [languages or stage.languages for _, languages in jobs])
-        for found, (_, languages) in zip(clues, jobs, strict=True):
-            name_languages(stage, found, languages, known)
+        clues = examine(stage, [group for group, _ in jobs], [possible or stage.languages for _, possible in jobs])
+        for found, (group, possible) in zip(clues, jobs, strict=True):
+            name_languages(stage, group, found, possible, known)
 
 
-def _keeps_language(sentence: Sentence, chosen: list[str] | None) -> bool:
-    if not (stated := sentence.language) or (chosen and canonical(stated) not in chosen):
+def _keeps_language(draft: Draft, chosen: list[str] | None) -> bool:
+    if not draft.language or (chosen and canonical(draft.language) not in chosen):
         return False
-    if stated != canonical(stated):
-        sentence.set("language", canonical(stated))
+    draft.language = canonical(draft.language)
     return True
 
 
-def _name_all(sentences: Sequence[Sentence], language: str) -> None:
-    for sentence in sentences:
-        sentence.set("language", language)
-        sentence.language_confidence = None
+def _name_all(drafts: Sequence[Draft], language: str) -> None:
+    for draft in drafts:
+        draft.language, draft.language_confidence = language, None
 
 
 def name_languages(
-    stage: SentenceStage, clues: Sequence[Clue], possible: list[str] | None, known: Sequence[str]
+    stage: SentenceStage,
+    drafts: Sequence[Draft],
+    clues: Sequence[Clue],
+    possible: list[str] | None,
+    known: Sequence[str],
 ) -> None:
     """Give one document's sentences their languages. Only if the choice is open can it be one that is not `known`."""
     if not clues:
         return
     if possible and not any(language in stage.languages for language in possible):
-        _name_all([sentence for clue in clues for sentence in clue.sentences], possible[0])
+        _name_all(drafts, possible[0])
         return
-    verdicts = choose(clues if possible else list(map(with_second_opinion, clues)), possible or stage.languages)
-    for clue, (variety, confidence) in zip(
-        clues, verdicts if possible else find_foreign(clues, verdicts, known), strict=True
-    ):
-        for sentence in clue.sentences:
-            sentence.set("language", variety.language)
-            sentence.language_confidence = None if possible and len(possible) == 1 else confidence
-            if variety.treebank:
-                sentence.set("treebank", variety.treebank)
+    if possible:
+        verdicts = choose(clues, possible)
+    else:
+        verdicts = find_foreign(clues, choose(list(map(with_second_opinion, clues)), stage.languages), known)
+    unnamed = iter(drafts)
+    for clue, (variety, confidence) in zip(clues, verdicts, strict=True):
+        for draft in islice(unnamed, len(clue.texts)):
+            draft.language, draft.treebank = variety.language, draft.treebank or variety.treebank
+            draft.language_confidence = None if possible and len(possible) == 1 else confidence
 
 
-def find_stand_ins(ls: SentenceStage | None, documents: Sequence[Document], stages: Sequence[Stage[Any, Any]]) -> None:
-    """A stage that must be told a language gets, for one that it lacks, the likeliest that it has, as `parsed_as`."""
-    if not (known := [stage.languages for stage in stages if not is_cross_lingual(stage)]):
+def find_stand_ins(
+    ls: SentenceStage | None, documents: Sequence[DocumentDraft], stages: Sequence[Stage[Any, Any] | None]
+) -> None:
+    """Where a stage must be told a language and lacks a sentence's, choose the likeliest that it has as a stand-in."""
+    if not (known := [stage.languages for stage in stages if stage and not stage.cross_lingual]):
         return
     shared = [name for name in known[-1] if all(name in names for names in known)] or list(known[-1])
-    groups = [
-        [sentence for sentence in d.sentences if not all(sentence.language in k for k in known)] for d in documents
-    ]
+    groups = [[draft for draft in d.sentences if not all(draft.language in k for k in known)] for d in documents]
     groups = [group for group in groups if group]
     if ls and sum(language in ls.languages for language in shared) > 1:
-        for clues in examine(ls, groups, [shared] * len(groups)):
-            for clue, verdict in zip(clues, choose(clues, shared), strict=True):
-                clue.sentences[0].set("parsed_as", verdict.variety.language)
+        for group, clues in zip(groups, examine(ls, groups, [shared] * len(groups)), strict=True):
+            for draft, verdict in zip(group, choose(clues, shared), strict=True):
+                draft.stand_in = verdict.variety.language
     else:
-        for sentence in (sentence for group in groups for sentence in group):
-            sentence.set("parsed_as", shared[0])
+        for draft in (draft for group in groups for draft in group):
+            draft.stand_in = shared[0]
 
 
-def language_warnings(document: Document, wx: Stage[Any, Any] | None, ud: Stage[Any, Any] | None) -> Iterator[str]:
-    """What to say of the document's languages, given the stages that have run on it."""
-    for name in dict.fromkeys(sentence.language for sentence in document.sentences):
+def language_warnings(drafts: Sequence[Draft], wx: WordStage | None, ud: TreeStage | None) -> Iterator[str]:
+    """What to say of a document's languages, given the stages that have run on it."""
+    for name in dict.fromkeys(draft.language for draft in drafts):
         shown = "a language that it could not identify" if name == UNDETERMINED else name
         if ud and name not in ud.languages:
-            how = "by what other languages taught it" if is_cross_lingual(ud) else "as the language in `# parsed_as`"
+            how = "by what other languages taught it" if ud.cross_lingual else "as the language in `# parsed_as`"
             yield f"The model was not trained to parse {shown}. Expect poor trees: that text was parsed {how}."
         elif wx and name not in wx.languages:
             yield f"The model was not trained to find words in {shown}, so it split no token of that text into several."

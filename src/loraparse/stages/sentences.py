@@ -1,22 +1,20 @@
 """LS: finding each paragraph's sentences, and what they show of their language."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import TypeAlias
 
 import numpy as np
 
 from loraparse.analysis.identification import Clue
 from loraparse.analysis.items import Passage, Sentences, Variety
 from loraparse.analysis.sizes import Window, windows
-from loraparse.corpus.document import Document, Sentence
 from loraparse.corpus.lines import LineBreaks, ending_breaks, list_mark
 from loraparse.corpus.text import Piece, split_paragraphs, split_pieces
 from loraparse.corpus.wholes import closing_marks, quotations, whole_spans
-from loraparse.stages.base import Stage
-
-SentenceStage: TypeAlias = Stage[Passage, Sentences]
+from loraparse.stages.base import SentenceStage
+from loraparse.stages.drafts import DocumentDraft, Draft
 
 _SHORT_LETTERS = 20  # a passage's log-probabilities count for more if it has more letters, in proportion
 
@@ -28,6 +26,7 @@ class _Block:
     pieces: list[Piece]
     joined: set[int] | None
     """The pieces that may not start a sentence. `None` is all but the first."""
+    wholes: Sequence[range] = ()
     starts: list[int] = field(default_factory=lambda: [0])
     varieties: Sequence[Variety] = ()
     sums: list[np.ndarray] = field(default_factory=list)
@@ -41,7 +40,7 @@ class _Block:
         if answer.evidence:
             self.by_piece, self.varieties = True, answer.evidence.varieties
             edges = [edge - window.seen.start for edge in (window.decided.start, *new, window.decided.stop)]
-            parts = [answer.evidence.scores[start:end].sum(0) for start, end in pairwise(edges)]
+            parts = [np.add.reduce(answer.evidence.scores[start:end]) for start, end in pairwise(edges)]
         else:
             self.varieties = [Variety(language) for language in answer.languages]
             letters = sum(len(self.pieces[i].shown) for i in window.decided if self.pieces[i].shown[0].isalpha())
@@ -51,41 +50,47 @@ class _Block:
     def spans(self) -> list[range]:
         return [range(*edges) for edges in pairwise([*self.starts, len(self.pieces)])]
 
-    def clues(self, sentences: list[Sentence]) -> Iterator[Clue]:
+    def drafts(self, text: str) -> Iterator[Draft]:
+        whole_starts = [whole.start for whole in self.wholes]
+        for span in self.spans():
+            inside = self.wholes[bisect_left(whole_starts, span.start) : bisect_left(whole_starts, span.stop)]
+            wholes = [range(whole.start - span.start, whole.stop - span.start) for whole in inside]
+            yield Draft(text, self.pieces[span.start : span.stop], wholes)
+
+    def clues(self, drafts: list[Draft]) -> Iterator[Clue]:
         if not self.by_piece:
-            yield Clue(sentences, self.varieties, self.sums[0])
+            yield Clue([draft.text for draft in drafts], self.varieties, self.sums[0])
             return
-        for sentence, span, total in zip(sentences, self.spans(), self.sums, strict=True):
+        for draft, span, total in zip(drafts, self.spans(), self.sums, strict=True):
             if any(self.pieces[index].shown[0].isalpha() for index in span):
-                yield Clue([sentence], self.varieties, total / len(span) ** 0.5, len(span))
+                yield Clue([draft.text], self.varieties, total / len(span) ** 0.5, len(span))
             else:  # digits and emoji belong to no language, whichever treebank happens to have most
-                yield Clue([sentence], self.varieties, np.zeros_like(total))
+                yield Clue([draft.text], self.varieties, np.zeros_like(total))
 
 
 def split_sentences(
-    stage: SentenceStage, documents: Sequence[Document], languages: Sequence[Sequence[str]], line_breaks: LineBreaks
+    stage: SentenceStage, documents: Sequence[DocumentDraft], line_breaks: LineBreaks
 ) -> list[list[Clue]]:
     """Give each document its sentences. Returns what they show of the languages that are possible for it."""
-    blocks = [list(_blocks(document.text, line_breaks)) for document in documents]
-    _read(stage, blocks, languages)
+    blocks = [list(_blocks(each.document.text, line_breaks)) for each in documents]
+    _read(stage, blocks, [each.possible or stage.languages for each in documents])
     clues: list[list[Clue]] = [[] for _ in documents]
-    for document, found, own in zip(documents, blocks, clues, strict=True):
+    for each, found, own in zip(documents, blocks, clues, strict=True):
         for block in found:
-            edges = [(block.pieces[span[0]].start, block.pieces[span[-1]].end) for span in block.spans()]
-            sentences = [Sentence(document.text[start:end], start, end) for start, end in edges]
-            document.sentences += sentences
-            own += block.clues(sentences)
+            drafts = list(block.drafts(each.document.text))
+            each.sentences += drafts
+            own += block.clues(drafts)
     return clues
 
 
 def examine(
-    stage: SentenceStage, groups: Sequence[Sequence[Sentence]], languages: Sequence[Sequence[str]]
+    stage: SentenceStage, groups: Sequence[Sequence[Draft]], languages: Sequence[Sequence[str]]
 ) -> list[list[Clue]]:
-    """What given sentences show of the languages that are possible for their group."""
-    blocks = [[_Block(_some_pieces(sentence.text), None) for sentence in group] for group in groups]
+    """What each sentence, taken whole, shows of the languages that are possible for its group."""
+    blocks = [[_Block(list(draft.pieces) or _some_pieces(draft.text), None) for draft in group] for group in groups]
     _read(stage, blocks, languages)
     return [
-        [clue for sentence, block in zip(group, found, strict=True) for clue in block.clues([sentence])]
+        [clue for draft, block in zip(group, found, strict=True) for clue in block.clues([draft])]
         for group, found in zip(groups, blocks, strict=True)
     ]
 
@@ -99,17 +104,19 @@ def _blocks(text: str, line_breaks: LineBreaks) -> Iterator[_Block]:
     for paragraph in split_paragraphs(text):
         for start, end in pairwise([0, *ending_breaks(text, paragraph, line_breaks), len(paragraph)]):
             pieces = paragraph[start:end]
-            joined = {index for span in (*whole_spans(text, pieces), *quotations(text, pieces)) for index in span[1:]}
+            wholes = whole_spans(text, pieces)
+            joined = {index for span in (*wholes, *quotations(text, pieces)) for index in span[1:]}
             mark_end = list_mark(text, pieces[0].start)  # a bullet or a number belongs to its item
             joined |= {index + 1 for index, piece in enumerate(pieces[:8]) if piece.end <= mark_end}
-            yield _Block(pieces, joined.union(closing_marks(text, pieces)))
+            yield _Block(pieces, joined.union(closing_marks(text, pieces)), wholes)
 
 
 def _read(stage: SentenceStage, groups: Sequence[Sequence[_Block]], languages: Sequence[Sequence[str]]) -> None:
     jobs = []
     for blocks, possible in zip(groups, languages, strict=True):
         # The user may name a language that only the later stages were trained on.
-        asked = [language for language in possible if language in stage.languages] or stage.languages[:1]
+        known = possible if possible is stage.languages else [name for name in possible if name in stage.languages]
+        asked = known or stage.languages[:1]
         for block in blocks:
             cover = windows(stage.piece_costs(block.pieces), stage.limits.passage_tokens)
             jobs += [(block, window, asked) for window in cover]

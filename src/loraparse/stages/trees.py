@@ -1,79 +1,87 @@
 """UD: giving each word its tags, lemma, features, head and relation."""
 
-from collections.abc import Sequence
-from itertools import accumulate
-from typing import TypeAlias
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, islice
 
-from loraparse.analysis.items import Arc, Words
+from loraparse.analysis.items import Arc, Segment, Words
 from loraparse.analysis.sizes import divide
-from loraparse.corpus.document import Document, Sentence, Token
-from loraparse.corpus.spacing import join_forms
-from loraparse.stages.base import Stage, cut_merit, working_language
+from loraparse.stages.base import TreeStage, cut_merit
+from loraparse.stages.drafts import DocumentDraft, Draft
 
-TreeStage: TypeAlias = Stage[Words, list[Arc]]
-
-
-def divide_long_sentences(stage: TreeStage, document: Document) -> None:
-    """Replace each sentence that is beyond the stage's limits by several, cut between tokens."""
-    sentences = []
-    for sentence in document.sentences:
-        parts = _parts(stage, sentence.tokens, [[word.text for word in token.words] for token in sentence.tokens])
-        if len(parts) == 1:
-            sentences.append(sentence)
-            continue
-        sentence.set("divided", "yes")
-        for part in parts:
-            tokens = sentence.tokens[part.start : part.stop]
-            start, end = tokens[0].start_char, tokens[-1].end_char
-            sentences.append(Sentence(document.text[start:end], start, end, tokens, list(sentence.comments)))
-            sentences[-1].language_confidence = sentence.language_confidence
-            for number, word in enumerate(sentences[-1].words, 1):
-                word.id = number
-    document.sentences = sentences
+_SURE = 0.999  # above this, a token's probability would not change a confidence's first three digits
 
 
-def parse_trees(stage: TreeStage, sentences: Sequence[Sentence]) -> None:
-    """Give each sentence a tree. One that is too long is parsed in parts, and their roots hang on the first one's.
+def parse_trees(stage: TreeStage, documents: Sequence[DocumentDraft]) -> None:
+    """Give each sentence a tree.
 
-    Lemmas, features and language-specific tags that it came with are kept.
+    A sentence beyond the stage's limits becomes several, cut between tokens. If it came with the input it stays one:
+    its parts are parsed apart, and the later parts' roots hang on the first one's.
     """
-    plans = []
-    for sentence in sentences:
-        owners = [token for token in sentence.tokens for _ in token.words]
-        plans.append((sentence, owners, _parts(stage, owners, [[word.text] for word in sentence.words])))
-    answers = stage(item for plan in plans for item in _items(stage, *plan))
-    for sentence, _, parts in plans:
-        if len(parts) > 1:
-            sentence.set("divided", "yes")
-        words, root = sentence.words, 0
-        has_feats = any(word.feats for word in words)  # then `_` means that a word has none
-        for part in parts:
-            for word, arc in zip(words[part.start : part.stop], next(answers), strict=True):
-                word.upos, word.deprel, word.confidence, word.deps = arc.upos, arc.relation, arc.confidence, None
-                word.lemma, word.xpos = word.lemma or arc.lemma, word.xpos or arc.xpos
-                word.feats = word.feats if has_feats else arc.feats
-                word.head = arc.head + part.start if arc.head else root
-                if not arc.head and root:
-                    word.deprel, word.confidence = "dep", 0.0
-                elif not arc.head:
-                    root = word.id
-        sentence.empty_nodes = []  # they belong to the enhanced graph, which the new tree outdates
+    asked: list[tuple[Draft, list[Words]]] = []
+    for document in documents:
+        own = [pair for draft in document.sentences for pair in _within_limits(stage, draft)]
+        document.sentences = [draft for draft, _ in own]
+        asked += own
+    answers = stage(item for _, items in asked for item in items)
+    for draft, items in asked:
+        draft.arcs = next(answers) if len(items) == 1 else _joined(list(islice(answers, len(items))))
+        _weigh_tokens(draft)
 
 
-def _parts(stage: TreeStage, tokens: Sequence[Token], forms: Sequence[Sequence[str]]) -> list[range]:
-    """Divide a sequence whose element `i` has the words `forms[i]` and lies in `tokens[i]`."""
-    counts = [len(words) for words in forms]
-    flat = stage.word_costs([form for words in forms for form in words])
-    costs = [sum(flat[end - count : end]) for count, end in zip(counts, accumulate(counts), strict=True)]
-    budgets = [(counts, stage.limits.sentence_words), (costs, stage.limits.sentence_tokens)]
-    return divide(budgets, lambda i: cut_merit(forms[i - 1][-1], tokens[i - 1].end_char < tokens[i].start_char))
+def _within_limits(stage: TreeStage, draft: Draft) -> Iterator[tuple[Draft, list[Words]]]:
+    """The sentence, or the sentences into which it is divided, each with what the stage is asked about it."""
+    forms, limits, segments = draft.forms, stage.limits, draft.segments
+    costs = stage.word_costs(forms)
+    tags = [word.upos for word in draft.given.words] if draft.given and not draft.pieces else [None] * len(forms)
+    language = draft.language_for(stage)
+    if len(forms) <= limits.sentence_words and sum(costs) <= limits.sentence_tokens:
+        yield draft, [Words(language, draft.source[segments[0].start : segments[-1].end], forms, tags, draft.treebank)]
+        return
 
+    draft.divided = True
+    if not draft.given and len(segments) > 1:
+        counts = [len(segment.words) for segment in segments]
+        token_costs = [sum(costs[end - count : end]) for count, end in zip(counts, accumulate(counts), strict=True)]
+        for part in _parts(stage, segments, counts, token_costs):
+            yield from _within_limits(stage, replace(draft, segments=segments[part.start : part.stop]))
+        return
 
-def _items(stage: TreeStage, sentence: Sentence, owners: list[Token], parts: list[range]) -> list[Words]:
-    language, words = working_language(sentence, stage), sentence.words
+    owners = [segment for segment in segments for _ in segment.words]
     items = []
-    for part in parts:
-        tokens = [owners[i] for i in part if i == part.start or owners[i] is not owners[i - 1]]
-        forms, tags = [words[i].text for i in part], [words[i].upos for i in part]
-        items.append(Words(language, join_forms(tokens), forms, tags, sentence.get("treebank") or ""))
-    return items
+    for part in _parts(stage, owners, [1] * len(forms), costs):
+        text, words = draft.source[owners[part[0]].start : owners[part[-1]].end], slice(part.start, part.stop)
+        items.append(Words(language, text, forms[words], tags[words], draft.treebank))
+    yield draft, items
+
+
+def _parts(stage: TreeStage, tokens: Sequence[Segment], counts: Sequence[int], costs: Sequence[int]) -> list[range]:
+    """Divide a sequence whose element `i` lies in `tokens[i]`, has `counts[i]` words and takes `costs[i]` tokens."""
+    budgets = [(counts, stage.limits.sentence_words), (costs, stage.limits.sentence_tokens)]
+    return divide(budgets, lambda i: cut_merit(tokens[i - 1].words[-1], tokens[i - 1].end < tokens[i].start))
+
+
+def _joined(trees: list[list[Arc]]) -> list[Arc]:
+    """One tree of several consecutive ones."""
+    arcs = list(trees[0])
+    root = next(number for number, arc in enumerate(arcs, 1) if not arc.head)
+    for tree in trees[1:]:
+        offset = len(arcs)
+        arcs += [
+            arc._replace(head=arc.head + offset)
+            if arc.head
+            else arc._replace(head=root, relation="dep", confidence=0.0)
+            for arc in tree
+        ]
+    return arcs
+
+
+def _weigh_tokens(draft: Draft) -> None:
+    """An arc is right only if the words at both its ends are, so lower its confidence by the doubt about them."""
+    if all(segment.confidence > _SURE for segment in draft.segments):
+        return
+    owners = [segment for segment in draft.segments for _ in segment.words]
+    for index, (arc, own) in enumerate(zip(draft.arcs, owners, strict=True)):
+        above = owners[arc.head - 1] if arc.head else own
+        if (chance := own.confidence if above is own else own.confidence * above.confidence) <= _SURE:
+            draft.arcs[index] = Arc(*arc[:3], arc.confidence * chance, *arc[4:])

@@ -57,7 +57,7 @@ class Pairs:
 
 def _is_retyped(task: TaskName, format_name: FormatName) -> bool:
     """Whether each pass has the text typed in another way. UD's text is varied later, with its tree."""
-    return task != "UD" and not FORMATS[format_name].prompted
+    return task != "UD" and FORMATS[format_name].retypes_text
 
 
 @dataclass

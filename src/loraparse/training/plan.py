@@ -17,7 +17,7 @@ from loraparse.analysis.spec import FormatName, Limits, TaskName, TaskSpec
 from loraparse.analysis.tables import Tables
 from loraparse.bundled import PROMPTS
 from loraparse.errors import LoraparseError, NotAtHandError
-from loraparse.formats.registry import FORMATS, in_tables, new_spec
+from loraparse.formats.registry import FORMATS, new_spec
 from loraparse.formats.wording import SAVED_DEFAULTS, read_wording
 from loraparse.models.folder import ModelFolder
 from loraparse.models.hub import fetch_base, pin
@@ -163,7 +163,7 @@ def make_plan(recipe: Recipe, mix: str, data: Path | None = None, *, download: b
     tables = list(Tables.read(first_weights)) if first_weights else []
     for name in limits:
         seen = list(chain.from_iterable(found.labels[name] for found in surveys))
-        tables += [(name, *label) for label in seen if in_tables(format_name, label)]
+        tables += [(name, *label) for label in seen if FORMATS[format_name].in_tables(label)]
         start = old_specs.get(name)
         spec = new_spec(
             name, format_name, tokenizer, limits[name], treebanks, seen, start, recipe.columns, recipe.prompts

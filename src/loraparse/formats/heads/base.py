@@ -1,13 +1,12 @@
-"""What the `heads` tasks share: laying text out in arrays, and choosing among labels by their hashed parts."""
+"""What the `heads` tasks share: storing training pairs, and running batches through the network."""
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from random import Random
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
 from loraparse.analysis.spec import TaskSpec
@@ -15,73 +14,15 @@ from loraparse.analysis.tables import Tables
 from loraparse.engines.batching import by_length
 from loraparse.engines.protocol import Arrays, HeadsEngine
 from loraparse.errors import LoraparseError
-from loraparse.formats.base import IGNORE, Answer, Item, Task
-from loraparse.formats.heads.subwords import Reading, Subwords
-
-Floats: TypeAlias = NDArray[np.float32]
-Options: TypeAlias = NDArray[np.int64]
-"""Labels to choose among, each as its rows of the label table: [labels, parts]."""
+from loraparse.formats.base import Answer, Item, Task
+from loraparse.formats.heads.arrays import FlatInputs, FlatOutputs, Floats, Options
+from loraparse.formats.heads.subwords import Subwords
 
 _NO_TREEBANK = 0.04  # the share of examples that hide their treebank, which teaches parsing an unknown language
+_DECODED_TOGETHER = 768  # units: enough to spread the cost of each array operation, and few enough to stay in cache
 
 
-class Layout(NamedTuple):
-    """One item as the network reads it. Its units are words or pieces."""
-
-    reading: Reading
-    spellings: Sequence[Sequence[int]] | NDArray[np.int64]
-    treebank: int = 0
-
-
-def pad(rows: Sequence[Any], length: int, filler: int = 0) -> NDArray[np.int64]:
-    padded = np.full((len(rows), length, *np.shape(rows[0][:1])[1:]), filler, dtype=np.int64)
-    for target, row in zip(padded, rows, strict=True):
-        target[: len(row)] = row
-    return padded
-
-
-def stack(layouts: Sequence[Layout]) -> Arrays:
-    """The network's inputs. A unit whose last token is 0 is padding."""
-    ids, first, last = zip(*(layout.reading for layout in layouts), strict=True)
-    units = max(2, *map(len, first))
-    return {
-        "ids": pad(ids, max(map(len, ids))),
-        "lengths": np.array([len(row) for row in ids]),
-        "first": pad(first, units),
-        "last": pad(last, units),
-        "spellings": pad([layout.spellings for layout in layouts], units),
-        "treebanks": np.array([layout.treebank for layout in layouts]),
-    }
-
-
-def log_softmax(logits: Floats) -> Floats:
-    shifted = logits - logits.max(-1, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(-1, keepdims=True))
-
-
-class Choices:
-    """The choices among hashed labels that a training batch holds for one output."""
-
-    def __init__(self) -> None:
-        self._tables: dict[int, tuple[int, Options]] = {}
-        self._size = 0
-        self._choices: list[tuple[int, int, int, int, int]] = []
-
-    def add(self, row: int, unit: int, options: Options, right: int | None) -> None:
-        if right is not None and len(options) > 1:
-            if id(options) not in self._tables:
-                self._tables[id(options)] = self._size, options
-                self._size += len(options)
-            self._choices.append((row, unit, self._tables[id(options)][0], len(options), right))
-
-    def arrays(self, name: str) -> Arrays:
-        """All the options' parts, and for each choice its row, unit, first option, count and right answer."""
-        parts = [options for _, options in self._tables.values()] or [np.zeros((1, 1), dtype=np.int64)]
-        choices = np.array(self._choices, dtype=np.int64).reshape(-1, 5)
-        return {f"{name}_parts": np.concatenate(parts), f"{name}_choices": choices}
-
-
-class HeadsTask(Task[Item, Answer]):
+class HeadsTask(Task[Item, Answer, HeadsEngine]):
     name: ClassVar[str]
     pair_type: ClassVar[Any]
     cross_lingual = True
@@ -96,26 +37,32 @@ class HeadsTask(Task[Item, Answer]):
     def heads(self) -> dict[str, dict[str, int]]:
         """The task's sets of output layers, as `Outline.counts` describes them."""
 
-    def head_for(self, item: Item) -> str:
+    def treebank_of(self, item: Item) -> str:
+        """The treebank whose conventions the answer follows. It is empty for a language that the model lacks."""
+        return ""
+
+    def head_for(self, item: Item, treebank: str) -> str:
+        """The set of output layers that reads the item."""
         return self.name
 
     @abstractmethod
-    def tokenize(self, item: Item) -> Reading: ...
+    def encode(self, items: Sequence[Item], treebanks: Sequence[str]) -> FlatInputs: ...
 
     @abstractmethod
-    def lay_out(self, item: Item, reading: Reading) -> Layout: ...
+    def count_tokens(self, item: Item) -> int:
+        """About how many tokens the network gets for the item, for sorting examples into batches."""
 
     @abstractmethod
     def targets(self, pairs: Sequence[tuple[Item, Answer]], units: int) -> Arrays:
         """A batch's gold labels, for the network's loss."""
 
     @abstractmethod
-    def read(self, item: Item, outputs: Mapping[str, NDArray[Any]]) -> Answer:
-        """The best well-formed answer, given the network's outputs for the item's units."""
+    def decode(self, head: str, treebank: str, items: Sequence[Item], outputs: FlatOutputs) -> list[Answer]:
+        """The best well-formed answer for each item of one treebank, given the network's outputs."""
 
-    def vary(self, item: Item, answer: Answer, random: Random) -> list[tuple[Item, Answer]]:
-        """The pairs to train on for a treebank's pair."""
-        return [(item, answer)]
+    def vary(self, item: Item, answer: Answer, random: Random | None) -> list[tuple[str, Item, Answer]]:
+        """The pairs to train on for a treebank's pair, each with the set of output layers that learns it."""
+        return [(self.head_for(item, self.treebank_of(item)), item, answer)]
 
     @cached_property
     def _pairs(self) -> TypeAdapter[tuple[Item, Answer]]:
@@ -123,17 +70,21 @@ class HeadsTask(Task[Item, Answer]):
 
     def rows(self, item: Item, answer: Answer, random: Random | None) -> Iterator[dict[str, Any]]:
         """The pair itself is stored, since its arrays would be a hundred times as large."""
-        for pair in self.vary(item, answer, random) if random else [(item, answer)]:
-            hidden = bool(random and random.random() < _NO_TREEBANK)
-            stored = {"task": self.head_for(pair[0]), "pair": self._pairs.dump_json(pair), "hides_treebank": hidden}
-            yield stored | {"length": len(self.tokenize(pair[0]).ids)}
+        for head, varied, gold in self.vary(item, answer, random):
+            yield {
+                "task": head,
+                "pair": self._pairs.dump_json((varied, gold)),
+                "hides_treebank": bool(random and random.random() < _NO_TREEBANK),
+                "length": min(self.count_tokens(varied), self.tokenizer.room or 1 << 30) + len(self.tokenizer.opening),
+            }
 
     def restore(self, row: Mapping[str, Any]) -> tuple[Item, Answer]:
         return self._pairs.validate_json(row["pair"])
 
     def collate(self, rows: Sequence[Mapping[str, Any]]) -> Arrays:
         pairs = [self.restore(row) for row in rows]
-        inputs = stack([self.lay_out(item, self.tokenize(item)) for item, _ in pairs])
+        items = [item for item, _ in pairs]
+        inputs = self.encode(items, list(map(self.treebank_of, items))).padded()
         inputs["treebanks"][[row["hides_treebank"] for row in rows]] = 0
         return inputs | self.targets(pairs, inputs["first"].shape[1])
 
@@ -142,49 +93,49 @@ class HeadsTask(Task[Item, Answer]):
         return {"prompt": asked, "completion": answered}
 
     def run(self, engine: HeadsEngine, adapter: str | None, items: Sequence[Item]) -> list[Answer]:
-        groups: dict[str, dict[int, Item]] = {}
-        for index, item in enumerate(map(self._with_treebank, items)):
-            groups.setdefault(self.head_for(item), {})[index] = item
+        treebanks = list(map(self.treebank_of, items))
         answers: dict[int, Answer] = {}
-        for head, group in groups.items():
+        for head, indexes in _places_by_key(list(map(self.head_for, items, treebanks))).items():
             if head not in self._label_tables:
                 self._label_tables[head] = engine.label_table(adapter, head)
-            answers.update(self._run_head(engine, adapter, head, group))
+            inputs = self.encode([items[index] for index in indexes], [treebanks[index] for index in indexes])
+            for rows, outputs in self.forward(engine, adapter, head, inputs):
+                done = [indexes[row] for row in rows]
+                for treebank, places in _places_by_key([treebanks[index] for index in done]).items():
+                    own = [done[place] for place in places]
+                    found = self.decode(head, treebank, [items[index] for index in own], outputs.select(places))
+                    answers.update(zip(own, found, strict=True))
         return [answers[index] for index in range(len(items))]
 
-    def _with_treebank(self, item: Any) -> Any:
-        if not hasattr(item, "treebank"):
-            return item
-        return item._replace(treebank=self.spec.treebank_for(item.language, item.treebank))
-
-    def _run_head(
-        self, engine: HeadsEngine, adapter: str | None, head: str, items: Mapping[int, Item]
-    ) -> Iterator[tuple[int, Answer]]:
-        """A batch is laid out when the engine asks for it, so that the network can meanwhile run the last."""
-        readings = [(index, self.tokenize(item)) for index, item in items.items()]
-        lengths = [len(reading.ids) for _, reading in readings]
-        batches = [[readings[place] for place in batch] for batch in by_length(lengths, engine.pass_tokens, trim=True)]
-        inputs = (stack([self.lay_out(items[index], reading) for index, reading in batch]) for batch in batches)
-        for batch, outputs in zip(batches, engine.read(adapter, head, inputs), strict=True):
+    def forward(
+        self, engine: HeadsEngine, adapter: str | None, head: str, inputs: FlatInputs
+    ) -> Iterator[tuple[list[int], FlatOutputs]]:
+        """The network's outputs, a few passes at a time, with their items' indexes. The engine may work ahead."""
+        batches = list(by_length(inputs.lengths.tolist(), engine.pass_tokens, trim=True))
+        waiting: list[tuple[list[int], Arrays]] = []
+        units = 0
+        for batch, outputs in zip(batches, engine.read(adapter, head, map(inputs.padded, batches)), strict=True):
             if not all(np.isfinite(values.sum()) for values in outputs.values()):
                 raise LoraparseError(f"The model's {self.name} scores are not numbers. Its weights are damaged.")
-            for row, (index, reading) in enumerate(batch):
-                own = {name: values[row, : len(reading.first)] for name, values in outputs.items()}
-                yield index, self.read(items[index], own)
+            waiting.append((batch, outputs))
+            units += inputs.unit_counts[batch].sum()
+            if units >= _DECODED_TOGETHER or batch is batches[-1]:
+                counts = [inputs.unit_counts[rows] for rows, _ in waiting]
+                flat = FlatOutputs.unpadded([each for _, each in waiting], counts)
+                yield [row for rows, _ in waiting for row in rows], flat
+                waiting, units = [], 0
 
     def vectors(self, head: str, options: Options) -> Floats:
-        """The options' vectors. An option's score is its vector times the network's query."""
-        return self._label_tables[head][options].sum(1, dtype=np.float32)
+        """The options' vectors. An option's score is the dot product of its vector and the network's query."""
+        return self._label_tables[head][options].sum(-2, dtype=np.float32)
 
-    def treebank_row(self, treebank: str) -> int:
-        return self._treebank_rows.get(treebank, 0)
-
-
-def index_of(labels: Sequence[str], label: str | None) -> int | None:
-    """Held-out data can have labels that training lacks."""
-    return labels.index(label) if label in labels else None
+    def treebank_rows(self, treebanks: Sequence[str]) -> list[int]:
+        """The treebanks' rows in the network's embedding table. Row 0 stands for no treebank."""
+        return [self._treebank_rows.get(treebank, 0) for treebank in treebanks]
 
 
-def ignoring(rows: Sequence[Sequence[int]], units: int) -> NDArray[np.int64]:
-    """Labels padded with the value that the loss ignores."""
-    return pad(rows, units, IGNORE)
+def _places_by_key(keys: Sequence[str]) -> dict[str, list[int]]:
+    places: dict[str, list[int]] = {}
+    for place, key in enumerate(keys):
+        places.setdefault(key, []).append(place)
+    return places

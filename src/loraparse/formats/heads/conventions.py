@@ -13,9 +13,9 @@ from loraparse.analysis.items import Arc
 from loraparse.analysis.spec import SHARED, TaskSpec, current_name
 from loraparse.analysis.spelling import STANDARD, standardize, uses_standard_spelling
 from loraparse.analysis.tables import Tables
-from loraparse.corpus.annotation import UPOS, split_features
+from loraparse.corpus.annotation import RELATIONS, UPOS, split_features, universal
 from loraparse.corpus.text import plain_quotes
-from loraparse.formats.heads.base import Options
+from loraparse.formats.heads.arrays import Options
 from loraparse.formats.heads.hashing import label_rows, xpos_rows
 
 _KNOWN_LEMMA, _KNOWN_ENDING = 2.3, 0.8  # fitted on held-back dev sentences
@@ -75,15 +75,17 @@ class Conventions:
     def __init__(self, spec: TaskSpec, tables: Tables, treebank: str) -> None:
         self._spec, self._tables, self.treebank = spec, tables, treebank
         self._language = spec.treebanks.get(treebank, "")
+        self.feature_names = spec.shared("feature")
         self.rules = cache(self._rules)
         self.xpos = cache(self._xpos)
         self._known_endings = cache(self._list_endings)
         self.lemma_options = lru_cache(maxsize=256)(self._lemma_options)
         self._respelled_language = self._language if STANDARD in self._get("spelling") else ""
 
-    def standard(self, form: str) -> str:
-        """The form in the spelling that the treebank uses."""
-        return standardize(form, self._respelled_language)
+    def standard(self, forms: Sequence[str]) -> Sequence[str]:
+        """The forms in the spelling that the treebank uses."""
+        language = self._respelled_language
+        return [standardize(form, language) for form in forms] if language else forms
 
     def _get(self, field: str) -> list[str]:
         return self._tables.get("UD", field, self.treebank)
@@ -105,6 +107,14 @@ class Conventions:
     @cached_property
     def subtypes(self) -> NDArray[np.bool_]:
         return self._mask("subtype", self._get("subtype"))
+
+    @cached_property
+    def subtype_choices(self) -> tuple[NDArray[np.intp], NDArray[np.int64], NDArray[np.object_]]:
+        """The columns of the treebank's subtypes, their universal relations, and `RELATIONS` followed by them."""
+        columns = np.flatnonzero(self.subtypes)
+        names = [self._spec.shared("subtype")[column] for column in columns]
+        universals = np.array([RELATIONS.index(universal(name)) for name in names], dtype=np.int64)
+        return columns, universals, np.array([*RELATIONS, *names], dtype=object)
 
     @cached_property
     def _tags(self) -> dict[str, list[str]]:

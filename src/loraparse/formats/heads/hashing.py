@@ -1,69 +1,82 @@
-"""Spellings and labels as rows of hashed tables, so that a new one needs no new weights."""
+"""Spellings and labels as rows of hashed embedding tables, so that a new one needs no new weights."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
+from struct import Struct
 from zlib import crc32
 
 import numpy as np
-from numpy.typing import NDArray
 
 from loraparse.corpus.text import Piece, show_word
-from loraparse.formats.heads.subwords import Reading
+from loraparse.formats.heads.subwords import Ints, Tokenization, starts_of
 from loraparse.networks.shapes import LABEL_ROWS, SHAPES
 
 _LABEL_PARTS = 12
-_WHOLE = 6  # the place in a spelling of the whole word
+_SPELLING = Struct("=11I")
+_WHOLE = 6  # the column, among a spelling's features, of the whole word
 
 
 def hashed(features: Iterable[str], rows: int) -> list[int]:
-    """Row 0 is padding."""
+    """Each feature's row in a table of that size. Row 0 is padding."""
     return [crc32(feature.encode()) % (rows - 1) + 1 for feature in features]
 
 
-def case_of(form: str) -> str:
-    kinds = (form.islower(), form.istitle(), form.isupper(), form.isalpha(), form.isdigit(), form[0].isdigit())
-    return "".join("ny"[kind] for kind in kinds) + str(min(len(form), 3))
-
-
-def spelling(shown: str) -> list[str]:
-    """A word's last letters, its first ones, the whole of it and its case."""
-    lower = shown.lower()
-    endings = [f"{count}>{lower[-count:]}" for count in (1, 2, 3, 4)]
-    return [*endings, f"2<{lower[:2]}", f"4<{lower[:4]}", f"={lower[:8]}", f"^{case_of(shown)}"]
-
-
 @lru_cache(maxsize=1 << 15)
-def word_rows(form: str) -> list[int]:
-    return hashed(spelling(show_word(form)), SHAPES["UD"].spelling_rows)
+def _spelling(shown: str) -> bytes:
+    """The packed hashes of a unit's suffixes, prefixes, whole form and letter case. Words use the first eight."""
+    low, flag = shown.lower(), "ny"
+    features = (
+        f"1>{low[-1:]}\n2>{low[-2:]}\n3>{low[-3:]}\n4>{low[-4:]}\n2<{low[:2]}\n4<{low[:4]}\n={low[:8]}\n"
+        f"^{flag[shown.islower()]}{flag[shown.istitle()]}{flag[shown.isupper()]}{flag[shown.isalpha()]}"
+        f"{flag[shown.isdigit()]}{flag[shown[0].isdigit()]}{min(len(shown), 3)}\n"
+        f"5>{low[-5:]}\n1<{low[0]}\n3<{low[:3]}"
+    )
+    return _SPELLING.pack(*map(crc32, features.encode().split(b"\n")))
 
 
-@lru_cache(maxsize=1 << 15)
-def _own_rows(shown: str, rows: int) -> list[int]:
-    lower = shown.lower()
-    return hashed([*spelling(shown), f"5>{lower[-5:]}", f"1<{lower[0]}", f"3<{lower[:3]}"], rows)
+def _spelling_rows(shown: Iterable[str], rows: int) -> Ints:
+    hashes = np.frombuffer(b"".join(map(_spelling, shown)), np.uint32).reshape(-1, _SPELLING.size // 4)
+    return (hashes % (rows - 1) + 1).astype(np.int64)
 
 
-def piece_rows(task: str, pieces: Sequence[Piece], reading: Reading) -> NDArray[np.int64]:
-    """Each piece's spelling; its pairs and triple with its neighbours; and whether spaces and tokens end around it."""
+def word_rows(sentences: Iterable[Sequence[str]]) -> Ints:
+    """The spelling features of all the sentences' words, [words, features]."""
+    shape = SHAPES["UD"]
+    rows = _spelling_rows(map(show_word, chain.from_iterable(sentences)), shape.spelling_rows)
+    return rows[:, : shape.spelling_features]
+
+
+def piece_rows(task: str, sequences: Iterable[Sequence[Piece]], tokens: Tokenization) -> Ints:
+    """The features of all the sequences' pieces, [pieces, features].
+
+    They are a piece's spelling, its two bigrams and its trigram, and whether spaces and token boundaries surround it.
+    """
     rows = SHAPES[task].spelling_rows
-    own = np.array([_own_rows(piece.shown, rows) for piece in pieces], dtype=np.int64)
-    spaces = np.array([True, *(piece.space_before for piece in pieces[1:]), True])
-    cuts = np.array([True, *(a != b for a, b in zip(reading.last, reading.first[1:], strict=False)), True])
-    wholes = np.concatenate([[0], own[:, _WHOLE], [0]])
-    pairs = wholes[:-1] * 1_000_003 + wholes[1:] * 8191 + spaces
+    _, _, shown, spaced = zip(*chain.from_iterable(sequences), strict=True)
+    own = _spelling_rows(shown, rows)
+    opens = np.zeros(len(own) + 1, bool)  # for each gap between pieces, whether it is a sequence's edge
+    opens[starts_of(tokens.unit_counts)] = opens[-1] = True
+    spaces, cuts = opens.copy(), opens.copy()
+    spaces[:-1] |= np.frombuffer(bytes(spaced), bool)
+    cuts[1:-1] |= tokens.last[:-1] != tokens.first[1:]
+    whole = own[:, _WHOLE]
+    before = np.concatenate([[0], whole[:-1]]) * ~opens[:-1]
+    after = np.concatenate([whole[1:], [0]]) * ~opens[1:]
+    left, right = before * 1_000_003 + whole * 8191 + spaces[:-1], whole * 1_000_003 + after * 8191 + spaces[1:]
     edges = spaces[:-1] + 2 * spaces[1:] + 4 * cuts[:-1] + 8 * cuts[1:]
-    context = np.stack([pairs[:-1], pairs[1:] + 31, pairs[:-1] * 127 + wholes[2:], edges], axis=1)
+    context = np.array([left, right + 31, left * 127 + after, edges]).T
     return np.concatenate([own, context % (rows - 1) + 1], axis=1)
 
 
 def label_rows(parts: Iterable[str], table_rows: int = LABEL_ROWS) -> list[int]:
-    """A label's vector is the sum of these rows. Labels with a part in common learn from each other."""
+    """A label's vector is the sum of these rows, so labels with a part in common learn from each other."""
     rows = hashed(parts, table_rows)[:_LABEL_PARTS]
     return rows + [0] * (_LABEL_PARTS - len(rows))
 
 
 def xpos_rows(treebank: str, tag: str, table_rows: int = LABEL_ROWS) -> list[int]:
-    """A long tag is a list between separators, or has a meaning for each position."""
+    """The parts of a long tag are its fields, if it has separators, and otherwise its letters with their positions."""
     fields = tag.replace("|", "+").replace(",", "+").replace(".", "+").replace("_", "+").split("+")
     if len(fields) > 1:
         parts = [f"first {fields[0]}", f"last {fields[-1]}", *fields[1:]]

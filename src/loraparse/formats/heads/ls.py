@@ -1,22 +1,20 @@
 """LS in `heads`: at each piece, whether a sentence starts there, and its evidence for each language."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from random import Random
-from typing import Any
 from zlib import crc32
 
 import numpy as np
-from numpy.typing import NDArray
 
 from loraparse.analysis.items import Evidence, Passage, Sentences, Variety
 from loraparse.analysis.spec import SHARED, Limits
 from loraparse.engines.protocol import Arrays
 from loraparse.formats.base import IGNORE
-from loraparse.formats.heads.base import HeadsTask, Layout, ignoring
+from loraparse.formats.heads.arrays import FlatInputs, FlatOutputs, padded_labels
+from loraparse.formats.heads.base import HeadsTask
 from loraparse.formats.heads.hashing import piece_rows
-from loraparse.formats.heads.subwords import Reading
 
 
 class HeadsLS(HeadsTask[Passage, Sentences]):
@@ -35,11 +33,13 @@ class HeadsLS(HeadsTask[Passage, Sentences]):
     def heads(self) -> dict[str, dict[str, int]]:
         return {self.name: {"treebanks": 0, "languages": len(self.spec.shared("language"))}}
 
-    def tokenize(self, item: Passage) -> Reading:
-        return self.tokenizer.read_pieces(item.pieces)
+    def count_tokens(self, item: Passage) -> int:
+        return int(self.tokenizer.tokenize_pieces([item.pieces]).token_counts[0])
 
-    def lay_out(self, item: Passage, reading: Reading) -> Layout:
-        return Layout(reading, piece_rows(self.name, item.pieces, reading))
+    def encode(self, items: Sequence[Passage], treebanks: Sequence[str]) -> FlatInputs:
+        pieces = [item.pieces for item in items]
+        tokens = self.tokenizer.tokenize_pieces(pieces)
+        return FlatInputs(self.tokenizer, tokens, piece_rows(self.name, pieces, tokens), self.treebank_rows(treebanks))
 
     def targets(self, pairs: Sequence[tuple[Passage, Sentences]], units: int) -> Arrays:
         """The language is asked of each sentence, and of a few of its pieces as if they were a scrap of text."""
@@ -53,11 +53,15 @@ class HeadsLS(HeadsTask[Passage, Sentences]):
                 firsts = [random.randrange(start, end) for _ in range(1 + (end - start) // 8)]
                 spans += [(row, first, min(end, first + random.randint(1, 6)), language) for first in firsts]
                 spans.append((row, start, end, language))
-        return {"starts": ignoring(starts, units), "spans": np.array(spans)}
+        return {"starts": padded_labels(starts, units), "spans": np.array(spans)}
 
-    def read(self, item: Passage, outputs: Mapping[str, NDArray[Any]]) -> Sentences:
-        starts = np.flatnonzero(outputs["starts"][1:].argmax(1)) + 1
-        return Sentences({}, starts.tolist(), evidence=Evidence(self._varieties, outputs["languages"]))
+    def decode(self, head: str, treebank: str, items: Sequence[Passage], outputs: FlatOutputs) -> list[Sentences]:
+        says_start = outputs["starts"][:, 1] > outputs["starts"][:, 0]
+        says_start[outputs.starts] = False
+        return [
+            Sentences({}, own.nonzero()[0].tolist(), evidence=Evidence(self._varieties, scores))
+            for own, scores in zip(outputs.by_item(says_start), outputs.by_item(outputs["languages"]), strict=True)
+        ]
 
     @cached_property
     def _varieties(self) -> tuple[Variety, ...]:

@@ -1,32 +1,55 @@
-"""A base model's tokenizer, as `heads` uses it. Nothing is read back from its tokens, so it need not spell all text."""
+"""A base model's tokenizer, as `heads` uses it. No text is read back from tokens, so it need not spell all text."""
 
 import json
+from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
-from functools import lru_cache
-from itertools import accumulate, chain, pairwise
+from collections.abc import Iterable, Sequence
+from functools import lru_cache, partial
+from itertools import accumulate, chain, pairwise, repeat
+from operator import attrgetter, concat
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from loraparse.corpus.text import Piece, show_word
 
-_AT_EACH_END = 3  # tokens of a word: the middle of a longer one says little about its syntax
+Ints: TypeAlias = NDArray[np.int64]
+
+_AT_EACH_END = 3  # tokens kept at each end of a word: the middle of a longer one says little about its syntax
 _LONGEST_ACRONYM = 4
 _CACHED = 1 << 15
+_TOUCHING = "\0"  # stands between pieces that no space separates; no piece holds a control character
+_JOINERS = (_TOUCHING, " ")
 
 
-class Reading(NamedTuple):
-    """The tokens of a sequence of words or pieces, and the first and last token of each."""
+class Tokenization(NamedTuple):
+    """The tokens of several sequences of units (words or pieces), end to end. The opening tokens are not included."""
 
-    ids: list[int]
-    first: list[int]
-    last: list[int]
+    ids: Ints
+    token_counts: Ints
+    """For each sequence."""
+    first: Ints
+    """For each unit, the position of its first token within its sequence."""
+    last: Ints
+    unit_counts: Ints
+    """For each sequence."""
+
+
+class _Run(NamedTuple):
+    """The tokens of a word, or of the pieces between two spaces. Packed integers can be joined without a loop."""
+
+    ids: bytes
+    spans: bytes
+    """The first and last token of each unit."""
+    costs: Sequence[int]
+    """The number of tokens that each unit adds, and at least 1."""
 
 
 def soften(form: str, shouted: bool) -> str:
-    """A word as the tokenizer gets it. Tokenizers cut capitals into scraps, so case is shown to the model apart."""
+    """A word as the tokenizer gets it. Tokenizers cut capitals into scraps, so the model is told the case apart."""
     if not form.isupper():
         return form
     softer = form.lower() if shouted else form.capitalize() if len(form) > _LONGEST_ACRONYM else form
@@ -34,97 +57,130 @@ def soften(form: str, shouted: bool) -> str:
 
 
 def is_shouted(forms: Sequence[str]) -> bool:
+    """Whether several words are in capitals, and none has a small letter."""
     return "".join(forms).isupper() and sum(form.isupper() for form in forms) > 1
 
 
 class Subwords:
+    """Each word type, and each distinct run of pieces, is tokenized once."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.encode_special_tokens = True
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
-        self._special = {token for token, added in self._tokenizer.get_added_tokens_decoder().items() if added.special}
-        self._blank = max(self._special, default=0)
+        special = {token for token, added in self._tokenizer.get_added_tokens_decoder().items() if added.special}
+        self._blank = max(special, default=0)
+        self._spaces = {self._tokenizer.token_to_id(space) for space in ("\u2581", "\u0120")}
         sample = self._tokenizer.encode("a")
-        inside = [place for place, special in enumerate(sample.special_tokens_mask) if not special]
-        # A decoder gives its first position the attention that it has no use for, so no word may stand there.
-        self._opening = sample.ids[: inside[0]] or [min(self._special, default=0)]
-        self._controls = {*self._opening, *sample.ids[inside[-1] + 1 :]}
+        inside = [place for place, is_special in enumerate(sample.special_tokens_mask) if not is_special]
+        self.opening: list[int] = sample.ids[: inside[0]] or [min(special, default=0)]
+        """What starts each sequence. A decoder's first position is an attention sink, so no word may stand there."""
+        self._controls = {*self.opening, *sample.ids[inside[-1] + 1 :]}
         config = json.loads((folder / "config.json").read_bytes())
         positions = config.get("text_config", config).get("max_position_embeddings")
-        self.room: int | None = positions and positions - 2 - len(self._opening)  # RoBERTa skips two
-        self._encode = lru_cache(maxsize=_CACHED // 8)(self._encode_text)  # most runs come again as words
-        self._word = lru_cache(maxsize=_CACHED)(self._encode_word)
-        self._run = lru_cache(maxsize=_CACHED)(self._encode_run)
+        self.room: int | None = positions and positions - 2 - len(self.opening)  # RoBERTa skips two positions
+        self._unit = lru_cache(_CACHED)(self._encode_unit)
+        # Each of these has one cache for ordinary sequences, and one for shouted ones.
+        self._word = [lru_cache(_CACHED)(partial(self._encode_word, shouted)) for shouted in (False, True)]
+        self._run = [lru_cache(_CACHED)(partial(self._encode_run, shouted)) for shouted in (False, True)]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _load, (self._folder,)
 
     def word_costs(self, forms: Sequence[str]) -> list[int]:
-        return [len(ids) for ids in self._words(forms)]
+        return _costs(self._runs_of_words(forms))
 
     def piece_costs(self, pieces: Sequence[Piece]) -> list[int]:
-        ends = self.read_pieces(pieces, whole=True).last
-        return [max(1, end - before) for before, end in pairwise([len(self._opening) - 1, *ends])]
+        return _costs(self._runs_of_pieces(pieces))
 
-    def read_words(self, forms: Sequence[str]) -> Reading:
-        words = self._words(forms)
-        edges = list(accumulate(map(len, words), initial=len(self._opening)))
-        return self._frame(list(chain.from_iterable(words)), edges[:-1], [edge - 1 for edge in edges[1:]])
+    def tokenize_words(self, sentences: Iterable[Sequence[str]]) -> Tokenization:
+        return _join(list(map(self._runs_of_words, sentences)))
 
-    def read_pieces(self, pieces: Sequence[Piece], whole: bool = False) -> Reading:
+    def tokenize_pieces(self, sequences: Iterable[Sequence[Piece]]) -> Tokenization:
         """Text between two spaces is tokenized as one, so that in Chinese a token can hold several pieces."""
-        ids: list[int] = []
-        first: list[int] = []
-        last: list[int] = []
-        shown = [piece.shown for piece in pieces]
-        shouted = is_shouted(shown)
-        starts = [index for index, piece in enumerate(pieces) if piece.space_before or not index]
-        for start, end in pairwise([*starts, len(pieces)]):
-            run, offset = self._run(tuple(shown[start:end]), shouted), len(self._opening) + len(ids)
-            ids += run.ids
-            first += [offset + place for place in run.first]
-            last += [offset + place for place in run.last]
-        return Reading(ids, first, last) if whole else self._frame(ids, first, last)
+        return _join(list(map(self._runs_of_pieces, sequences)))
 
-    def _words(self, forms: Sequence[str]) -> list[list[int]]:
-        shouted = is_shouted(forms)
-        return [self._word(form, shouted) for form in forms]
+    def _runs_of_words(self, forms: Sequence[str]) -> list[_Run]:
+        return list(map(self._word[is_shouted(forms)], forms))
 
-    def _frame(self, ids: list[int], first: list[int], last: list[int]) -> Reading:
-        """Add the opening token; a closing one would only cost time.
+    def _runs_of_pieces(self, pieces: Sequence[Piece]) -> list[_Run]:
+        if not pieces:
+            return []
+        _, _, shown, spaced = zip(*pieces, strict=True)
+        line = "".join(map(concat, map(_JOINERS.__getitem__, spaced), shown))[1:]
+        return list(map(self._run[is_shouted(shown)], line.split(" ")))
 
-        A part that takes more tokens alone than in its sentence may have to be cut.
-        """
-        if self.room and len(ids) > self.room:
-            end = len(self._opening) + self.room - 1
-            ids, first, last = ids[: self.room], [min(i, end) for i in first], [min(i, end) for i in last]
-        return Reading([*self._opening, *ids], first, last)
-
-    def _encode_text(self, text: str) -> tuple[list[int], list[tuple[int, int]]]:
-        """The tokens of text that follows a space, with their spans in it. One that is only that space is dropped."""
+    def _encode(self, text: str) -> tuple[list[int], Any]:
+        """The ids of text that follows a space, and the tokenizer's result. A token for that space alone is dropped."""
         encoding = self._tokenizer.encode(" " + text, add_special_tokens=False)
-        ids, spans = encoding.ids, [(max(0, start - 1), max(0, end - 1)) for start, end in encoding.offsets]
-        if len(ids) > 1 and encoding.tokens[0] in ("\u2581", "\u0120"):
-            ids, spans = ids[1:], spans[1:]
-        # A unigram tokenizer finds its control tokens in text, such as "<s>", whatever it is told.
-        ids = [self._blank if token in self._controls else token for token in ids]
-        return (ids, spans) if ids else ([self._blank], [(0, len(text))])
+        ids = encoding.ids
+        if len(ids) > 1 and ids[0] in self._spaces:
+            del ids[0]
+        if not self._controls.isdisjoint(ids):  # a unigram tokenizer finds "<s>" in text, whatever it is told
+            ids = [self._blank if token in self._controls else token for token in ids]
+        return ids or [self._blank], encoding
 
-    def _encode_word(self, form: str, shouted: bool) -> list[int]:
-        ids, _ = self._encode(soften(show_word(form), shouted))
-        return ids if len(ids) <= 2 * _AT_EACH_END else ids[:_AT_EACH_END] + ids[-_AT_EACH_END:]
+    def _encode_unit(self, text: str) -> _Run:
+        return _one_unit(self._encode(text)[0])
 
-    def _encode_run(self, shown: tuple[str, ...], shouted: bool) -> Reading:
-        ids, spans = self._encode("".join(soften(piece, shouted) for piece in shown))
-        starts, ends = zip(*spans, strict=True)
-        edges = list(accumulate(map(len, shown), initial=0))
-        last = [max(0, bisect_left(starts, edge) - 1) for edge in edges[1:]]
-        return Reading(ids, [min(bisect_right(ends, edge), end) for edge, end in zip(edges, last, strict=False)], last)
+    def _encode_word(self, shouted: bool, form: str) -> _Run:
+        run = self._unit(soften(show_word(form), shouted))
+        if run.costs[0] <= 2 * _AT_EACH_END:
+            return run
+        ids = array("q", run.ids)
+        return _one_unit([*ids[:_AT_EACH_END], *ids[-_AT_EACH_END:]])
+
+    def _encode_run(self, shouted: bool, run: str) -> _Run:
+        if _TOUCHING not in run:
+            return self._unit(soften(run, shouted))
+        shown = run.split(_TOUCHING)
+        ids, encoding = self._encode("".join(map(soften, shown, repeat(shouted))))
+        edges = list(accumulate(map(len, shown), initial=1))  # the offsets count the leading space
+        starts, ends = zip(*encoding.offsets[-len(ids) :] or [(1, edges[-1])], strict=True)
+        last = [max(0, place - 1) for place in map(bisect_left, repeat(starts), edges[1:])]
+        first = map(min, map(bisect_right, repeat(ends), edges), last)
+        costs = [end - before or 1 for before, end in pairwise([-1, *last])]
+        return _Run(_pack(ids), _pack(chain.from_iterable(zip(first, last, strict=True))), costs)
+
+
+def _pack(numbers: Iterable[int]) -> bytes:
+    return array("q", numbers).tobytes()
+
+
+def _one_unit(ids: list[int]) -> _Run:
+    return tuple.__new__(_Run, (array("q", ids).tobytes(), *_whole_span(len(ids))))
+
+
+@lru_cache(maxsize=64)
+def _whole_span(tokens: int) -> tuple[bytes, tuple[int]]:
+    return _pack((0, tokens - 1)), (tokens,)
+
+
+def _costs(runs: list[_Run]) -> list[int]:
+    return list(chain.from_iterable(map(attrgetter("costs"), runs)))
+
+
+def _join(sequences: list[list[_Run]]) -> Tokenization:
+    """Each sequence must have at least one run."""
+    packed_ids, packed_spans, costs = zip(*chain.from_iterable(sequences), strict=True)
+    tokens = np.fromiter(map(len, packed_ids), np.int64) // 8
+    units = np.fromiter(map(len, costs), np.int64)
+    run_counts = np.fromiter(map(len, sequences), np.int64)
+    first_runs, run_starts = starts_of(run_counts), starts_of(tokens)
+    offsets = (run_starts - run_starts[first_runs].repeat(run_counts)).repeat(units)
+    first, last = np.frombuffer(b"".join(packed_spans), np.int64).reshape(-1, 2).T + offsets
+    ids = np.frombuffer(b"".join(packed_ids), np.int64)
+    return Tokenization(ids, np.add.reduceat(tokens, first_runs), first, last, np.add.reduceat(units, first_runs))
+
+
+def starts_of(counts: Ints) -> Ints:
+    """Where each part begins, when parts of these sizes lie end to end."""
+    return counts.cumsum() - counts
 
 
 @lru_cache(maxsize=1)
 def _load(folder: Path) -> Subwords:
-    """A worker process gets the tokenizer with each treebank, and reads it once."""
+    """A worker process is sent the tokenizer with each treebank, and reads it only once."""
     return Subwords(folder)

@@ -1,26 +1,38 @@
 """WX in `heads`: at each piece, whether its chunk goes on, ends as one word or is split; then how, and the tags."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from typing import Any
+from itertools import chain, islice, pairwise, repeat
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from loraparse.analysis.items import Line, Segment
+from loraparse.analysis.items import Line, Segment, build
 from loraparse.analysis.spec import TaskSpec
 from loraparse.analysis.splitting import Split, Splitter, chunks, spell_out, useful_affixes
 from loraparse.analysis.tables import Tables
-from loraparse.corpus.text import is_spaceless, to_form
+from loraparse.corpus.text import has_spaceless, is_spaceless, to_form
 from loraparse.engines.protocol import Arrays
 from loraparse.formats.base import IGNORE
-from loraparse.formats.heads.base import Choices, Floats, HeadsTask, Layout, Options, ignoring, index_of, log_softmax
+from loraparse.formats.heads.arrays import (
+    Choices,
+    FlatInputs,
+    FlatOutputs,
+    Floats,
+    Options,
+    index_of,
+    log_softmax,
+    padded_labels,
+)
+from loraparse.formats.heads.base import HeadsTask
 from loraparse.formats.heads.hashing import label_rows, piece_rows, xpos_rows
-from loraparse.formats.heads.subwords import Reading, Subwords
+from loraparse.formats.heads.subwords import Ints, Subwords, starts_of
 from loraparse.networks.shapes import WORD_LABEL_ROWS
 
 _GOES_ON, _ONE_WORD, _SPLIT = range(3)
+_UNTAGGED = ("_",)
 _SPACED = "words with spaces"
 _HIDDEN = "words that spaces do not show"
 _MANY_HIDDEN = 0.12  # of a treebank's chunks. Hebrew, Arabic and Vietnamese have more, and Portuguese fewer.
@@ -69,16 +81,21 @@ class HeadsWX(HeadsTask[Line, list[Segment]]):
         counts, shallow = {"treebanks": len(self.spec.treebanks)}, self.spec.spaced_layers
         return {self.name: counts} | ({} if shallow is None else {f"{self.name}-spaced": counts | {"layers": shallow}})
 
-    def head_for(self, item: Line) -> str:
-        """Finding words where no spaces show them takes a deep reading. Other text may get a shallow one."""
-        deep = self.spec.spaced_layers is None or self._has_shape(item.treebank, _HIDDEN) or _mostly_spaceless(item)
+    def treebank_of(self, item: Line) -> str:
+        return self.spec.treebank_for(item.language, item.treebank)
+
+    def head_for(self, item: Line, treebank: str) -> str:
+        """Finding words where no spaces show them takes many layers. Other text may get fewer."""
+        deep = self.spec.spaced_layers is None or self._has_shape(treebank, _HIDDEN) or _mostly_spaceless(item)
         return self.name if deep else f"{self.name}-spaced"
 
-    def tokenize(self, item: Line) -> Reading:
-        return self.tokenizer.read_pieces(item.pieces)
+    def count_tokens(self, item: Line) -> int:
+        return int(self.tokenizer.tokenize_pieces([item.pieces]).token_counts[0])
 
-    def lay_out(self, item: Line, reading: Reading) -> Layout:
-        return Layout(reading, piece_rows(self.name, item.pieces, reading), self.treebank_row(item.treebank))
+    def encode(self, items: Sequence[Line], treebanks: Sequence[str]) -> FlatInputs:
+        pieces = [item.pieces for item in items]
+        tokens = self.tokenizer.tokenize_pieces(pieces)
+        return FlatInputs(self.tokenizer, tokens, piece_rows(self.name, pieces, tokens), self.treebank_rows(treebanks))
 
     def _describe_splits(self, treebank: str, chunk: str) -> tuple[list[Split], Options]:
         found = self._splitter(treebank).options(chunk)
@@ -106,48 +123,80 @@ class HeadsWX(HeadsTask[Line, list[Segment]]):
                     known, options = self._tags(item.treebank, words)
                     tags.add(row, span[-1], options, index_of(known, _tags_of(tokens)))
             endings.append(labels)
-        return {"endings": ignoring(endings, units), **splits.arrays("split"), **tags.arrays("xpos")}
+        return {"endings": padded_labels(endings, units), **splits.arrays("split"), **tags.arrays("xpos")}
 
-    def read(self, item: Line, outputs: Mapping[str, NDArray[Any]]) -> list[Segment]:
-        head, answer = self.head_for(item), []
-        for first, last, is_split, confidence in self._read_chunks(item, outputs["endings"]):
-            start, end = item.pieces[first].start, item.pieces[last].end
-            chunk = item.text[start:end]
-            tokens, share = self._read_split(head, item, chunk, outputs["split"][last]) if is_split else ([], 1.0)
-            if not tokens and not item.tagged:
-                answer.append(Segment(start, end, (to_form(chunk),), ("_",), confidence))
-                continue
-            tokens = tokens or [Segment(0, len(chunk), (to_form(chunk),), ())]
-            tags = iter(self._read_tags(head, item, sum(len(token.words) for token in tokens), outputs["xpos"][last]))
-            answer += [
-                Segment(start + t.start, start + t.end, t.words, tuple(next(tags) for _ in t.words), confidence * share)
-                for t in tokens
-            ]
-        return answer
+    def decode(self, head: str, treebank: str, items: Sequence[Line], outputs: FlatOutputs) -> list[list[Segment]]:
+        starts, ends, _, spaced = zip(*chain.from_iterable(item.pieces for item in items), strict=True)
+        must_end = np.frombuffer(bytes((*spaced[1:], True)), bool) & (not self._has_shape(treebank, _SPACED))
+        must_end[outputs.starts - 1] = True
+        found = find_chunks(outputs["endings"], must_end)
+        counts = np.diff(np.searchsorted(found.last, outputs.starts), append=len(found.last))
+        firsts = [starts[piece] for piece in found.first.tolist()]
+        lasts = [ends[piece] for piece in found.last.tolist()]
+        owners = np.arange(len(items)).repeat(counts).tolist()
+        texts = [items[owner].text[start:end] for owner, start, end in zip(owners, firsts, lasts, strict=True)]
+        tokens = build(Segment, (firsts, lasts, zip(map(to_form, texts)), repeat(_UNTAGGED), found.confidence.tolist()))
 
-    def _read_chunks(self, item: Line, logits: Floats) -> Iterator[tuple[int, int, bool, float]]:
-        """Each chunk's first and last piece, whether it is split, and the probability of all that."""
-        crosses_spaces, logits = self._has_shape(item.treebank, _SPACED), logits.copy()
-        logits[[*(piece.space_before and not crosses_spaces for piece in item.pieces[1:]), True], _GOES_ON] = -np.inf
-        first, confidence = 0, 1.0
-        for index, (goes_on, one_word, split) in enumerate(np.exp(log_softmax(logits)).tolist()):
-            if goes_on > 0.5:
-                confidence *= goes_on
-            else:
-                yield first, index, split > one_word, confidence * max(one_word, split)
-                first, confidence = index + 1, 1 - goes_on
+        # Each chunk is so far one untagged word. Only those that are split or tagged need more.
+        tagged = np.array([item.tagged for item in items]).repeat(counts)
+        offsets = starts_of(counts).tolist()
+        answers = [tokens[start:end] for start, end in pairwise([*offsets, len(tokens)])]
+        for chunk in reversed(np.flatnonzero(found.is_split | tagged).tolist()):
+            owner, piece, parts = owners[chunk], found.last[chunk], [tokens[chunk]]
+            if found.is_split[chunk]:
+                parts = self._split(head, treebank, tokens[chunk], texts[chunk], outputs["split"][piece])
+            if tagged[chunk]:
+                parts = self._tag(head, treebank, parts, outputs["xpos"][piece])
+            answers[owner][chunk - offsets[owner] : chunk - offsets[owner] + 1] = parts
+        return answers
 
-    def _read_split(self, head: str, item: Line, chunk: str, query: Floats) -> tuple[list[Segment], float]:
-        found, options = self._splits(item.treebank, chunk)
-        if not found:
-            return [], 1.0
-        scores = log_softmax(self.vectors(head, options) @ query)
-        return found[scores.argmax()].tokens, float(np.exp(scores.max()))
+    def _split(self, head: str, treebank: str, whole: Segment, text: str, query: Floats) -> list[Segment]:
+        """The tokens of the chunk's best split, or the whole chunk if it has none."""
+        splits, options = self._splits(treebank, text)
+        if not splits:
+            return [whole]
+        scores = log_softmax(self.vectors(head, options) @ query) if len(splits) > 1 else np.zeros(1)
+        confidence = whole.confidence * float(np.exp(scores.max()))
+        return [
+            Segment(
+                whole.start + token.start,
+                whole.start + token.end,
+                token.words,
+                _UNTAGGED * len(token.words),
+                confidence,
+            )
+            for token in splits[scores.argmax()].tokens
+        ]
 
-    def _read_tags(self, head: str, item: Line, words: int, query: Floats) -> list[str]:
-        if not item.tagged or not (labels := self._tags(item.treebank, words)[0]):
-            return ["_"] * words
-        return labels[(self._tag_vectors(head, item.treebank, words) @ query).argmax()].split(" ")
+    def _tag(self, head: str, treebank: str, tokens: list[Segment], query: Floats) -> list[Segment]:
+        """A chunk's tokens, with the best sequence of tags that has one for each of their words."""
+        words = sum(len(token.words) for token in tokens)
+        if not (labels := self._tags(treebank, words)[0]):
+            return tokens
+        tags = iter(labels[(self._tag_vectors(head, treebank, words) @ query).argmax()].split(" "))
+        return [token._replace(xpos=tuple(islice(tags, len(token.words)))) for token in tokens]
+
+
+class Chunks(NamedTuple):
+    """For each chunk: its first and last piece, whether it is split, and the probability of all that."""
+
+    first: Ints
+    last: Ints
+    is_split: NDArray[np.bool_]
+    confidence: NDArray[np.float64]
+
+
+def find_chunks(logits: Floats, must_end: NDArray[np.bool_]) -> Chunks:
+    """The chunks that the pieces' logits give. `must_end` marks the pieces at which a chunk cannot go on."""
+    chances = np.exp(logits - logits.max(1, keepdims=True), dtype=float).clip(1e-300)
+    goes_on, one_word, split = chances.T
+    goes_on[must_end] = 0
+    chances /= chances.sum(1, keepdims=True)
+    ends = goes_on <= 0.5
+    last = ends.nonzero()[0]
+    first = np.concatenate([[0], last[:-1] + 1])
+    inside = np.multiply.reduceat(np.where(ends, np.maximum(one_word, split), goes_on), first)
+    return Chunks(first, last, (split > one_word)[last], inside * (1 - goes_on[first - 1]))
 
 
 class HeadsW(HeadsWX):
@@ -158,7 +207,9 @@ class HeadsW(HeadsWX):
 
 
 def _mostly_spaceless(item: Line) -> bool:
-    return not item.text.isascii() and 4 * sum(is_spaceless(p.shown[0]) for p in item.pieces) > len(item.pieces)
+    if not has_spaceless(item.text[item.pieces[0].start : item.pieces[-1].end]):
+        return False
+    return 4 * sum(is_spaceless(piece.shown[0]) for piece in item.pieces) > len(item.pieces)
 
 
 def _text_of(item: Line, span: range) -> str:

@@ -1,12 +1,13 @@
 """Training the next round's model. Each round starts again from the first model, with all the corrections so far."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
 
 from loraparse.baselines.data import find_sources
 from loraparse.baselines.folder import read_manifest
 from loraparse.baselines.recipe import BaselineRecipe
-from loraparse.kinds import find_model
+from loraparse.kinds import ADAPTERS, BASELINE, find_model
 from loraparse.models.folder import ModelFolder
 from loraparse.training.plan import open_base
 from loraparse.training.recipe import Recipe, load_recipe, override
@@ -16,20 +17,31 @@ from loraparse.treebank.bootstrap.settings import Settings
 
 def check_retraining(settings: Settings, data: Path | None) -> None:
     """Fail now on what would otherwise fail only after a person has corrected a round."""
-    kind, folder = find_model(settings.parser or settings.model)
-    kind.part("retrainer")(folder, settings, data).check()
+    _retrainer(settings, data).check()
 
 
 def retrain(settings: Settings, corrections: Path, output: Path, data: Path | None) -> None:
+    _retrainer(settings, data).train({"name": str(corrections), "weight": settings.repeat}, output)
+
+
+def _retrainer(settings: Settings, data: Path | None) -> "_Retrainer":
     kind, folder = find_model(settings.parser or settings.model)
-    kind.part("retrainer")(folder, settings, data).train({"name": str(corrections), "weight": settings.repeat}, output)
+    return {ADAPTERS: AdapterRetrainer, BASELINE: BaselineRetrainer}[kind](folder, settings, data)
 
 
 @dataclass(frozen=True)
-class _Retrainer:
+class _Retrainer(ABC):
     folder: Path
     settings: Settings
     data: Path | None
+
+    @abstractmethod
+    def check(self) -> None:
+        """Find the model and the treebanks that training will need."""
+
+    @abstractmethod
+    def train(self, corrections: dict[str, object], output: Path) -> None:
+        """`corrections` is a recipe's entry for the corrected sentences."""
 
 
 class BaselineRetrainer(_Retrainer):

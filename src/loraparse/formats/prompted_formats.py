@@ -1,0 +1,64 @@
+"""The formats that put a prompt to a causal language model, each as a whole."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import get_args
+
+from loraparse.analysis.sizes import Tokenizer
+from loraparse.analysis.spec import OptionalColumn, TaskName, TaskSpec
+from loraparse.analysis.vocabulary import Vocabulary
+from loraparse.engines.protocol import Engine
+from loraparse.engines.registry import PROMPT_ENGINES
+from loraparse.formats.base import Label
+from loraparse.formats.format import Format
+from loraparse.formats.onepass.ls import OnepassLS
+from loraparse.formats.onepass.tokens import assign_tokens
+from loraparse.formats.onepass.ud import OnepassUD
+from loraparse.formats.onepass.wx import OnepassW, OnepassWX
+from loraparse.formats.table.ls import TableLS
+from loraparse.formats.table.ud import TableUD
+from loraparse.formats.table.wx import TableW, TableWX
+from loraparse.formats.wording import read_wording
+
+
+class PromptedFormat(Format[Engine]):
+    engines = PROMPT_ENGINES
+
+    @staticmethod
+    def load_tokenizer(base: Path) -> Tokenizer:
+        return Vocabulary.load(base)
+
+    def start_spec(
+        self, task: TaskName, blank: TaskSpec, columns: Sequence[OptionalColumn], prompts: str | None
+    ) -> TaskSpec:
+        return blank.model_copy(update={"wording": read_wording(blank.format, task, prompts)})
+
+    def in_spec(self, label: Label, spec: TaskSpec) -> bool:
+        """The labels of an optional column are kept only if the task writes that column."""
+        column = label[0].upper()
+        return column in spec.columns or column not in get_args(OptionalColumn)
+
+
+class TableFormat(PromptedFormat):
+    tasks = {"LS": TableLS, "WX": TableWX, "W": TableW, "UD": TableUD}
+
+    def start_spec(
+        self, task: TaskName, blank: TaskSpec, columns: Sequence[OptionalColumn], prompts: str | None
+    ) -> TaskSpec:
+        """UD's prompt names the optional columns after the relation."""
+        spec = super().start_spec(task, blank, columns, prompts)
+        if task != "UD" or not columns:
+            return spec
+        ordered = [column for column in get_args(OptionalColumn) if column in columns]
+        named = "".join(f", {spec.wording[column]}" for column in ordered)
+        prompt = spec.wording["prompt"].replace("relation.", f"relation{named}.", 1)
+        return spec.model_copy(update={"columns": ordered, "wording": {"prompt": prompt, "row": spec.wording["row"]}})
+
+
+class OnepassFormat(PromptedFormat):
+    tasks = {"LS": OnepassLS, "WX": OnepassWX, "W": OnepassW, "UD": OnepassUD}
+
+    def finish_spec(self, spec: TaskSpec, tokenizer: Tokenizer, treebanks: Mapping[str, str]) -> TaskSpec:
+        """Each new label gets a token to stand for it."""
+        assert isinstance(tokenizer, Vocabulary)
+        return spec.model_copy(update={"tokens": assign_tokens(spec.labels, spec.tokens, tokenizer.label_pool)})
