@@ -3,6 +3,7 @@
 from loraparse.engines import telemetry as _telemetry  # noqa: F401  # first, before libraries read their settings
 
 # isort: split
+from loraparse.analysis.lexicon import Lexicon
 from loraparse.corpus.conllu import parse_conllu, read_conllu
 from loraparse.corpus.document import Document, Sentence, Token, Word
 from loraparse.corpus.given import from_sentences, from_tokens
@@ -12,6 +13,7 @@ from loraparse.pipeline import Pipeline
 __all__ = [
     "ConlluError",
     "Document",
+    "Lexicon",
     "LoraparseError",
     "Pipeline",
     "Sentence",

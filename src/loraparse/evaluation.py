@@ -1,15 +1,15 @@
 """Running a pipeline on gold sentences and scoring it."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Literal
 
-from loraparse.analysis.enhanced import enhance
 from loraparse.corpus.annotation import COLUMNS
 from loraparse.corpus.document import Document, Sentence, Word
 from loraparse.corpus.rawtext import as_raw_text
 from loraparse.pipeline import Pipeline
 from loraparse.scoring.metrics import GRAPH_METRICS, Comparison, Counts, metrics_of
-from loraparse.stages.base import fills
 
 Mode = Literal["raw", "stages"]
 
@@ -26,13 +26,8 @@ def evaluate(
 
     With `enhanced`, the trees get enhanced dependencies, and ELAS and EULAS are counted if the gold sentences have any.
     """
-
-    def parse(text: str | Document) -> Document:
-        document = pipeline.parse(text)
-        for sentence in document.sentences if enhanced else ():
-            enhance(sentence)
-        return document
-
+    parse, treebanks = partial(pipeline.parse, enhanced=enhanced), pipeline.treebanks
+    gold = [_without_unknown_treebank(sentence, treebanks) for sentence in gold] if mode == "stages" else gold
     plain = as_raw_text(gold)
     if mode == "raw":
         trees = Comparison(gold, parse(plain.text).sentences)
@@ -52,8 +47,16 @@ def evaluate(
         run(pipeline.parse(Document(plain.text, bare), until="WX"), *metrics_of("WX", COLUMNS))
     if not pipeline.ud:
         return counts, None
-    tags = ["XPOS"] if fills(pipeline.ud, "XPOS") else []  # UD's XPOS replaces WX's in the output, so score UD's
+    tags = ["XPOS"] if "XPOS" in pipeline.ud.columns else []  # UD's XPOS replaces WX's in the output, so score UD's
     return counts, run(parse(gold_words(gold)), *metrics_of("UD", COLUMNS), *GRAPH_METRICS, *tags)
+
+
+def _without_unknown_treebank(sentence: Sentence, known: Container[str]) -> Sentence:
+    """A model may be scored on a treebank that it has not learnt. It then follows the language's default."""
+    if (name := sentence.get("treebank")) is None or name in known:
+        return sentence
+    others = [line for line in sentence.comments if line[1:].partition("=")[0].strip() != "treebank"]
+    return replace(sentence, comments=others)
 
 
 def gold_words(gold: Sequence[Sentence]) -> Document:

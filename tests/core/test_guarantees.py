@@ -12,6 +12,7 @@ from loraparse import Document, LoraparseError, Pipeline, from_sentences, from_t
 from loraparse.analysis.items import Sentences
 from loraparse.analysis.spec import Limits
 from loraparse.corpus import text as text_rules
+from loraparse.stages.base import Stage
 
 KINDS = [(style, name) for style in ("llama", "gemma") for name in ("onepass", "table")]
 KINDS[2:2] = [("encoder", "heads")]
@@ -139,11 +140,8 @@ def test_languages_by_name_or_code(random_pipeline, language, allowed):
 
 @pytest.mark.parametrize(("middle", "expected"), [("OK", "French"), ("A long paragraph. " * 9, "English")])
 def test_only_a_short_paragraph_leans_on_its_neighbours(middle, expected):
-    class Guesser:
+    class Guesser(Stage):
         languages, limits = ("English", "French"), Limits()
-
-        def piece_costs(self, pieces):
-            return [1] * len(pieces)
 
         def __call__(self, passages):
             for passage in passages:

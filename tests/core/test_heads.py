@@ -17,10 +17,9 @@ from support import ENGLISH, SPANISH, TREEBANKS, analysis, assert_guarantees, ru
 
 from loraparse import LoraparseError, Pipeline, from_tokens, parse_conllu, read_conllu
 from loraparse.analysis import enclitics, gold, lemmas, splitting, variation
-from loraparse.analysis.items import Line
-from loraparse.corpus.text import split_pieces
 from loraparse.corpus.trees import find_fault
 from loraparse.evaluation import evaluate
+from loraparse.formats.heads.wx import find_chunks
 from loraparse.models.folder import ModelFolder
 from loraparse.networks.int8 import compute_in_int8
 from loraparse.networks.loading import load_body
@@ -100,16 +99,14 @@ def test_word_layers_are_plain_layers_where_each_word_is_one_token(base):
     torch.testing.assert_close(found[:, 1:4], upper[:, 1:4])
 
 
-def test_a_chunks_confidence_is_the_share_of_all_labellings_that_have_it(learnt):
-    task = load(learnt).wx.task
-    line = Line("English", "a-b c.", split_pieces("a-b c."))
+def test_a_chunks_confidence_is_the_share_of_all_labellings_that_have_it():
     logits = np.random.default_rng(1).normal(size=(5, 3)).astype(np.float32)
     weights = {
         labels: np.exp(logits[range(5), labels].sum())
         for labels in product(range(3), repeat=5)
         if labels[2] and labels[4]  # a chunk ends before a space, and at the end
     }
-    chunks = list(task._read_chunks(line, logits))
+    chunks = list(zip(*find_chunks(logits, np.array([False, False, True, False, True])), strict=True))
     assert [index for first, last, *_ in chunks for index in range(first, last + 1)] == list(range(5))
     for first, last, is_split, confidence in chunks:
         wanted = (*[0] * (last - first), 1 + is_split)
@@ -217,7 +214,7 @@ def test_splits_carry_over_to_other_hosts_and_letter_cases(chunk, words):
         ("Spanish", "dar", "VerbForm=Inf", ("se", "lo"), "dárselo"),
         ("Spanish", "dar", "VerbForm=Inf", ("lo",), "darlo"),
         ("Spanish", "diciendo", "VerbForm=Ger", ("le",), "diciéndole"),
-        ("Spanish", "cuenta", "Person=3|Tense=Pres", ("me",), "cuéntame"),
+        ("Spanish", "cuenta", "Mood=Imp", ("me",), "cuéntame"),
         ("Spanish", "construir", "VerbForm=Inf", ("te", "la"), "construírtela"),
         ("Italian", "portare", "VerbForm=Inf", ("glie", "lo"), "portarglielo"),
         ("Italian", "porre", "VerbForm=Inf", ("si",), "porsi"),

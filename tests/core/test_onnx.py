@@ -116,7 +116,7 @@ def test_the_identifier_is_the_same_from_the_cache(monkeypatch, tmp_path):
 @pytest.mark.parametrize("trouble", ["emptied", "not writable"])
 def test_a_graph_that_is_needed_later_is_still_found(cache, random_model, tmp_path, monkeypatch, trouble):
     monkeypatch.setattr(onnx_engine, "_session", Path.read_text)
-    monkeypatch.setattr(onnx_engine, "_StoredTable", lambda *_: None)
+    monkeypatch.setattr(onnx_engine, "StoredEmbeddings", lambda *_: None)
     if trouble == "not writable":
         (tmp_path / "cache").write_text("")
     engine = Pipeline.load(random_model("encoder", "heads"), device="cpu").ud.engine

@@ -16,6 +16,7 @@ from loraparse.analysis.identification import SWITCH, smooth
 from loraparse.analysis.items import Segment, Sentences
 from loraparse.analysis.spec import Limits
 from loraparse.corpus.text import to_form
+from loraparse.stages.base import Stage
 
 PROSE = (
     "The delegation spent three days in Madrid - longer than planned - before it went on to Lisbon. There, on 12 May "
@@ -23,7 +24,7 @@ PROSE = (
 )
 
 
-class Model:
+class Model(Stage):
     """Cuts the text nowhere, or wherever it can."""
 
     languages, limits = ("English",), Limits()
@@ -31,15 +32,14 @@ class Model:
     def __init__(self, cuts):
         self.cuts = cuts
 
-    def piece_costs(self, pieces):
-        return [1] * len(pieces)
-
     def __call__(self, items):
         for item in items:
             if not hasattr(item, "text"):
                 yield Sentences({"English": 0.0}, list(range(1, len(item.pieces))) * self.cuts)
                 continue
-            spans = [(p.start, p.end) for p in item.pieces] if self.cuts else [(0, item.pieces[-1].end)]
+            spans = (
+                [(p.start, p.end) for p in item.pieces] if self.cuts else [(item.pieces[0].start, item.pieces[-1].end)]
+            )
             yield [Segment(start, end, (to_form(item.text[start:end]),), ("_",)) for start, end in spans]
 
 

@@ -13,12 +13,13 @@ from loraparse.analysis.items import Arc, Segment, Sentences
 from loraparse.analysis.spec import Limits
 from loraparse.server.app import create_app, listen, make_server, url_of
 from loraparse.server.settings import Settings
+from loraparse.stages.base import Stage
 
 FORM = {"Content-Type": "application/x-www-form-urlencoded"}
 JSON = {"Content-Type": "application/json"}
 
 
-class Rule:
+class Rule(Stage):
     """A stage that answers by a rule. It records its calls, and waits while `open` is clear."""
 
     languages = ("Ancient Greek", "Arabic", "English", "French", "German", "Japanese", "Russian")
@@ -35,11 +36,6 @@ class Rule:
             self.calls.append(items)
             assert self.open.wait(30)
         return map(self.rule, items)
-
-    def piece_costs(self, pieces):
-        return [1] * len(pieces)
-
-    word_costs = piece_costs
 
 
 def _sentences(passage):

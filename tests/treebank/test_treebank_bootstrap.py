@@ -8,13 +8,14 @@ from loraparse.corpus.conllu import read_conllu
 from loraparse.corpus.document import Document
 from loraparse.errors import LoraparseError
 from loraparse.pipeline import Pipeline
+from loraparse.stages.base import Stage as BaseStage
 from loraparse.treebank.bootstrap.project import Project
 from loraparse.treebank.bootstrap.settings import Settings
 
 TEXT = "Un dous tres. Catro cinco.\n\nSeis sete oito nove. Dez."
 
 
-class Stage:
+class Stage(BaseStage):
     """A stand-in that knows only Portuguese."""
 
     languages, limits = ["Portuguese"], Limits()
@@ -24,11 +25,6 @@ class Stage:
 
     def __call__(self, items):
         return map(self.answer, items)
-
-    def piece_costs(self, pieces):
-        return [1] * len(pieces)
-
-    word_costs = piece_costs
 
 
 def split(passage):

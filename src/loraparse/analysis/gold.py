@@ -22,6 +22,7 @@ _RUN_ON = 0.15  # the share of paragraph marks to ignore, since users' headings 
 _CROPPED = 0.25  # the share of passages that get a copy with ragged edges, as windows have
 _UNCUT = 0.2  # the share of passages that stay whole when short ones are asked for, so that long ones are not forgotten
 _SPACED = 0.2  # the share of passages in scripts without spaces that get one between sentences, as some writers put
+_THAI_SPACED = 0.75  # Thai and Lao end a sentence with a space alone, though treebanks leave it out
 
 
 def language_of(sentence: Sentence) -> str:
@@ -96,7 +97,7 @@ class Passages:
     ) -> Iterator[tuple[Passage, Sentences]]:
         pieces: list[Piece] = []
         starts = []
-        spaced = random.random() < _SPACED
+        spaced = random.random() < (_THAI_SPACED if variety.language in ("Thai", "Lao") else _SPACED)
         for index, (_, (first, *rest)) in enumerate(run):
             if index:
                 starts.append(len(pieces))

@@ -47,6 +47,8 @@ class Sentences(NamedTuple):
     treebank: str = ""
     """In a gold answer, the treebank of a variety that is to be told from the rest of its language."""
     evidence: Evidence | None = None
+    odds: Any = None
+    """If the format has them, an array with each piece's log-odds of starting a sentence."""
 
 
 class Line(NamedTuple):
@@ -83,6 +85,8 @@ class Words(NamedTuple):
     """The universal tags that came with the input. Only a baseline that was trained on gold tags reads them."""
     treebank: str = ""
     """Whose conventions to follow, where a model knows several for the language."""
+    required_tags: Sequence[tuple[int, Sequence[str | None]]] = ()
+    """The index of each word whose UPOS the user's lexicon gives, with the tags that it allows."""
 
 
 class Arc(NamedTuple):

@@ -47,14 +47,6 @@ def without_joints(form: str, lemma: str) -> str:
     return "".join([first, *rest] if fold(form).startswith(fold(first[:2])) else rest)
 
 
-def apply(rule: str, form: str, language: str = "") -> str:
-    """The lemma that a rule makes from a form which it fits."""
-    casing, prefix, new_prefix, suffix, new_suffix = rule.split("\t")
-    stem = (form if casing == "same" else fold(form, language))[len(prefix) : len(form) - len(suffix)]
-    lemma = new_prefix + stem + new_suffix
-    return capitalize(lemma, language) if casing == "title" else lemma
-
-
 def find_rule(form: str, lemma: str, language: str = "") -> str | None:
     """The rule that keeps the longest part of the form. An irregular form such as "went" has none."""
     old, new = fold(form, language), fold(lemma, language)
@@ -65,8 +57,9 @@ def find_rule(form: str, lemma: str, language: str = "") -> str | None:
     affixes = old[:i], new[:j], old[i + size :], new[j + size :]
     if not size or max(map(len, affixes)) > _LONGEST_AFFIX:
         return None
-    rules = ("\t".join([casing, *affixes]) for casing in _CASINGS)
-    return next((rule for rule in rules if apply(rule, form, language) == lemma), None)
+    lower, same = (affixes[1] + each[i : i + size] + affixes[3] for each in (old, form))
+    results = [lower, capitalize(lower, language), same]  # in the order of `_CASINGS`
+    return "\t".join([_CASINGS[results.index(lemma)], *affixes]) if lemma in results else None
 
 
 def list_lemmas(words: Iterable[tuple[str, str, str]]) -> dict[tuple[str, str], list[str]]:
@@ -101,21 +94,28 @@ class Rules:
 
     def __init__(self, rules: Iterable[str], language: str = "") -> None:
         self._language = language
-        self._by_suffix: dict[str, list[tuple[int, str, str]]] = {}
+        self._by_suffix: dict[str, list[tuple[int, str, str, str, str, int, str]]] = {}
         for rank, rule in enumerate(dict.fromkeys([*rules, *_PLAIN])):
-            _, prefix, _, suffix, _ = rule.split("\t")
-            self._by_suffix.setdefault(suffix, []).append((-1 if rule in _PLAIN else rank, prefix, rule))
+            casing, prefix, new_prefix, suffix, new_suffix = rule.split("\t")
+            entry = -1 if rule in _PLAIN else rank, rule, casing, prefix, new_prefix, len(suffix), new_suffix
+            self._by_suffix.setdefault(suffix, []).append(entry)
+
+    def has_suffix_edit(self, suffix: str, new_suffix: str) -> bool:
+        """Whether a rule makes a lower-case lemma by this change at the word's end alone."""
+        edit = "lower", "", "", len(suffix), new_suffix
+        return any(entry[2:] == edit for entry in self._by_suffix.get(suffix, ()))
 
     def options(self, form: str) -> dict[str, str]:
         """Each lemma that the form may have, with the first rule that gives it. The form itself is among them."""
-        folded = fold(form, self._language)
-        fitting = sorted(
-            (rank, rule)
-            for stem in range(max(1, len(form) - _LONGEST_AFFIX), len(form) + 1)
-            for rank, prefix, rule in self._by_suffix.get(folded[stem:], ())
-            if len(prefix) < stem and folded.startswith(prefix)
-        )
+        folded, length = fold(form, self._language), len(form)
+        fitting = [
+            entry
+            for stem in range(max(1, length - _LONGEST_AFFIX), length + 1)
+            for entry in self._by_suffix.get(folded[stem:], ())
+            if not entry[3] or (len(entry[3]) < stem and folded.startswith(entry[3]))
+        ]
         found: dict[str, str] = {}
-        for _, rule in fitting[:_MOST_OPTIONS]:
-            found.setdefault(apply(rule, form, self._language), rule)
+        for _, rule, casing, prefix, new_prefix, cut, new_suffix in sorted(fitting)[:_MOST_OPTIONS]:
+            lemma = new_prefix + (form if casing == "same" else folded)[len(prefix) : length - cut] + new_suffix
+            found.setdefault(capitalize(lemma, self._language) if casing == "title" else lemma, rule)
         return found

@@ -11,9 +11,9 @@ from random import Random
 
 import regex
 
-from loraparse.analysis.enclitics import ATTACH
+from loraparse.analysis.rewording import Reworder, new_token, retyped, tight
 from loraparse.analysis.variation import draw_casing
-from loraparse.corpus.document import Sentence, Token, Word, make_token
+from loraparse.corpus.document import Sentence, Token
 from loraparse.corpus.spacing import space_after
 from loraparse.corpus.text import is_spaceless
 
@@ -29,12 +29,8 @@ _QUOTED = 0.04
 _ATTRIBUTED = 0.08
 _NESTED = 0.8
 _ANSWERED = 0.7
-_ABBREVIATED = 0.06
-_DASHED = 0.3
-_ENCLITIC = 0.2
 
 _SAYS = ("说", "說", "表示", "指出", "认为", "認為")
-_PLAIN_VOWELS = regex.compile("[aeiouyаеиоуыэюя]+$")
 
 
 def lacks_spacing(sentences: Sequence[Sentence]) -> bool:
@@ -54,12 +50,14 @@ def respace(sentences: Sequence[Sentence]) -> None:
 def retype(sentences: Sequence[Sentence], random: Random, share: float = 1) -> Iterator[Sentence]:
     """The sentences of that share of the runs, in order."""
     speakers = [clause for sentence in sentences if (clause := _speaker(sentence.tokens))]
-    starts = range(0, len(sentences), _RUN)
+    starts, reworder = range(0, len(sentences), _RUN), Reworder(sentences, random)
     for start in sorted(random.sample(starts, math.ceil(share * len(starts)))):
         casing, glued, footnotes = draw_casing(random), random.random() < _GLUED, random.random() < _FOOTNOTES
-        run = [
-            pair for each in sentences[start : start + _RUN] for pair in _answers(each, _reword(each, random), random)
-        ]
+        run = []
+        for sentence in sentences[start : start + _RUN]:
+            language = sentence.language or ""
+            run += _answers(sentence, reworder.reword(sentence, language), random)
+            run += [(_continuing(sentence), tokens) for tokens in reworder.commands(sentence, language)]
         for sentence, tokens in _nest(run, random):
             if len(tokens) > 1 and _FULL_STOP.fullmatch(tokens[-1].form):
                 if speakers and is_spaceless(tokens[-1].form[0]) and random.random() < _ATTRIBUTED:
@@ -67,58 +65,8 @@ def retype(sentences: Sequence[Sentence], random: Random, share: float = 1) -> I
                 else:
                     tokens = _repunctuate(tokens, random, glued and casing is str, footnotes)
             if casing is not str:
-                tokens = [_retyped(t, casing(t.form), [casing(word.text) for word in t.words]) for t in tokens]
+                tokens = [retyped(t, casing(t.form), [casing(word.text) for word in t.words]) for t in tokens]
             yield replace(sentence, tokens=tokens)
-
-
-def _retyped(token: Token, form: str, words: Sequence[str] = (), spaced: bool | None = None) -> Token:
-    """A new token in the old one's place. It keeps the tags if it has as many words."""
-    forms = list(words) if len(words) > 1 else [form]
-    tags = [word.xpos for word in token.words] if len(forms) == len(token.words) else [None] * len(forms)
-    new = make_token(form, 0, [Word(0, text, xpos=tag) for text, tag in zip(forms, tags, strict=True)])
-    new.misc = None if (space_after(token) if spaced is None else spaced) else "SpaceAfter=No"
-    return new
-
-
-def _tight(token: Token) -> Token:
-    return _retyped(token, token.form, [word.text for word in token.words], spaced=False)
-
-
-def _mark(form: str, spaced: bool = False) -> Token:
-    return make_token(form, 0, [Word(0, form, misc=None if spaced else "SpaceAfter=No")])
-
-
-def _reword(sentence: Sentence, random: Random) -> list[Token]:
-    """The tokens, now and then with an abbreviation, a dash without spaces, or pronouns on a verb."""
-    tokens, attach = list(sentence.tokens), ATTACH.get(sentence.language or "")
-    for index, token in enumerate(tokens):
-        word = token.words[0]
-        if attach and word.upos == "VERB" and random.random() < _ENCLITIC * (1 + 3 * (len(token.words) > 1)):
-            if attached := attach(word.text, word.feats or "", random):
-                tokens[index] = _retyped(token, *attached)
-        elif token.form in ("-", "--", "–", "—") and index and space_after(token) and random.random() < _DASHED:
-            tokens[index - 1 : index + 1] = (
-                _tight(tokens[index - 1]),
-                _retyped(token, random.choice(["--", "—"]), (), False),
-            )
-    nouns = [index for index, token in enumerate(tokens[:-2]) if _may_be_shortened(token)]
-    if nouns and random.random() < _ABBREVIATED:
-        _abbreviate(tokens, random.choice(nouns), random)
-    return tokens
-
-
-def _may_be_shortened(token: Token) -> bool:
-    long = len(token.words) == 1 and len(token.form) > 4 and token.form.isalpha() and token.form[1:].islower()
-    return long and space_after(token) and token.words[0].upos == "NOUN"
-
-
-def _abbreviate(tokens: list[Token], index: int, random: Random) -> None:
-    """Cut a noun short. Abbreviations mostly stand before a name or a number, so it gets a number if it has neither."""
-    form = tokens[index].form
-    stem = _PLAIN_VOWELS.sub("", form[: random.randint(2, min(5, len(form) - 2))]) or form[0]
-    named = tokens[index + 1].form.isdigit() or tokens[index + 1].words[0].upos == "PROPN"
-    number = [] if named else [_mark(str(random.randint(1, 20)), spaced=True)]
-    tokens[index : index + 1] = [_retyped(tokens[index], random.choice([stem, stem.capitalize()]) + "."), *number]
 
 
 def _answers(sentence: Sentence, tokens: list[Token], random: Random) -> list[tuple[Sentence, list[Token]]]:
@@ -126,9 +74,13 @@ def _answers(sentence: Sentence, tokens: list[Token], random: Random) -> list[tu
     opens = len(tokens) > 3 and tokens[1].form == "," and tokens[0].words[0].upos in ("INTJ", "PART")
     if not (opens and len(tokens[2].words) == 1 and random.random() < _ANSWERED):
         return [(sentence, tokens)]
-    rest = [_retyped(tokens[2], tokens[2].form[:1].upper() + tokens[2].form[1:]), *tokens[3:]]
-    later = replace(sentence, comments=[line for line in sentence.comments if not line.startswith("# new")])
-    return [(sentence, [tokens[0], _retyped(tokens[1], ".")]), (later, rest)]
+    rest = [retyped(tokens[2], tokens[2].form[:1].upper() + tokens[2].form[1:]), *tokens[3:]]
+    return [(sentence, [tokens[0], retyped(tokens[1], ".")]), (_continuing(sentence), rest)]
+
+
+def _continuing(sentence: Sentence) -> Sentence:
+    """A sentence with the same comments, but which starts no paragraph."""
+    return replace(sentence, comments=[line for line in sentence.comments if not line.startswith("# new")])
 
 
 def _speaker(tokens: list[Token]) -> list[Token]:
@@ -139,8 +91,8 @@ def _speaker(tokens: list[Token]) -> list[Token]:
 
 def _attribute(tokens: list[Token], speaker: list[Token], random: Random) -> list[Token]:
     """A sentence as a quotation, with its speaker before or after it."""
-    quoted = [_mark("“"), *tokens[:-1], _tight(tokens[-1]), _mark("”")]
-    return [*quoted, *speaker, _mark("。")] if random.random() < 0.6 else [*speaker, _mark("："), *quoted]
+    quoted = [new_token("“"), *tokens[:-1], tight(tokens[-1]), new_token("”")]
+    return [*quoted, *speaker, new_token("。")] if random.random() < 0.6 else [*speaker, new_token("："), *quoted]
 
 
 def _nest(run: list[tuple[Sentence, list[Token]]], random: Random) -> list[tuple[Sentence, list[Token]]]:
@@ -152,7 +104,7 @@ def _nest(run: list[tuple[Sentence, list[Token]]], random: Random) -> list[tuple
         closing = next((i for i in range(opening, len(forms) - 1) if forms[i : i + 2] == ["」", "と"]), 0)
         if opening and closing and random.random() < _NESTED:
             inner = nested.pop()[1] if nested and random.random() < 0.5 else []
-            stop = [_mark("。")] * (random.random() < 0.5)
+            stop = [new_token("。")] * (random.random() < 0.5)
             tokens = [*tokens[:opening], *inner, *tokens[opening:closing], *stop, *tokens[closing:]]
         nested.append((sentence, tokens))
     return nested
@@ -164,10 +116,10 @@ def _repunctuate(tokens: list[Token], random: Random, glued: bool, footnotes: bo
     spaced = not is_spaceless(stop.form[0])
     if footnotes and random.random() < 0.6:
         marks = [
-            _mark(form) for _ in range(random.choice([1, 1, 2])) for form in ("[", str(random.randint(1, 30)), "]")
+            new_token(form) for _ in range(random.choice([1, 1, 2])) for form in ("[", str(random.randint(1, 30)), "]")
         ]
-        return [*body, _tight(stop), *marks[:-1], _mark("]", spaced)]
+        return [*body, tight(stop), *marks[:-1], new_token("]", spaced)]
     if random.random() < _QUOTED and not any(token.form in '"“”«»「」' for token in body):
         opening, closing = tuple(random.choice(["“”", "“”", "«»" if spaced else "「」"]))
-        return [_mark(opening), *body, _tight(stop), _mark(closing, spaced)]
-    return [*body, _tight(stop)] if glued and body[-1].form.isalpha() and random.random() < 0.5 else tokens
+        return [new_token(opening), *body, tight(stop), new_token(closing, spaced)]
+    return [*body, tight(stop)] if glued and body[-1].form.isalpha() and random.random() < 0.5 else tokens

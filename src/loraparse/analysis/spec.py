@@ -69,6 +69,8 @@ class TaskSpec(Schema):
     """In `heads`, the treebanks whose conventions it tells apart, with their languages."""
     defaults: dict[str, str] = {}
     """For each language, the treebank that it follows unless a sentence names another."""
+    first_layers: int | None = Field(default=None, ge=0)
+    """The layers through which LS reads all text, if it reads only doubtful places through the rest."""
     spaced_layers: int | None = Field(default=None, ge=0)
     """The layers that WX reads of text that has spaces between its words, if that is fewer than of other text."""
     word_layers: int = Field(default=0, ge=0)

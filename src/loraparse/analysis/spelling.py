@@ -1,6 +1,7 @@
 """Mapping a language's other spellings to the one that its treebanks use. Only the model sees the result."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from random import Random
 
 import regex
 
@@ -22,6 +23,7 @@ _RESPELLINGS: dict[str, dict[int, str]] = {
         "Persian": _ARABIC_MARKS | {"ي": "ی", "ى": "ی", "ك": "ک"},
     }.items()
 }
+_RESPELLED_IN_TRAINING = 0.25
 _MOST_RESPELLED = 0.1  # the share of a treebank's words that may differ from the standard spelling
 
 STANDARD = "standard"
@@ -40,6 +42,21 @@ def uses_standard_spelling(forms: Iterable[str], language: str) -> bool:
     """Whether the language has other spellings, and these forms from a treebank are in the standard one."""
     changed = [standardize(form, language) != form for form in forms] if language in _RESPELLINGS else []
     return bool(changed) and sum(changed) <= _MOST_RESPELLED * len(changed)
+
+
+def draw_other_spelling(language: str, random: Random) -> Callable[[str], str] | None:
+    """Now and then, a function that rewrites standard text as some writers of the language would. LS trains on it."""
+    if language not in _RESPELLINGS or random.random() > _RESPELLED_IN_TRAINING:
+        return None
+    if language == "Serbian":
+        return lambda text: in_script_of(_CYRILLIC, text, language)
+    if language == "Arabic" and random.random() < 0.7:
+        marks = random.choice(
+            [["\u064e", "\u064e", "\u064f", "\u0650", "\u0652", ""], ["\u0640\u0640\u0640", *[""] * 12]]
+        )
+        return lambda text: regex.sub(r"(?=\p{Arabic})\p{L}", lambda letter: letter[0] + random.choice(marks), text)
+    others = {ord(standard): chr(other) for other, standard in reversed(_RESPELLINGS[language].items()) if standard}
+    return lambda text: text.translate(others)
 
 
 def in_script_of(form: str, lemma: str, language: str) -> str:

@@ -6,7 +6,7 @@ host may lose a written stress, as in "dámelo". A chunk can have any known pref
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -20,6 +20,8 @@ _UNSTRESSED = str.maketrans("áéíóúÁÉÍÓÚ", "aeiouAEIOU")
 _LONGEST_AFFIX = 12
 _SURE_HOST = 4  # letters: the longest word is the host if it has so many
 _MOST_OPTIONS = 64
+_LONGEST_CHUNK = 128  # characters. Anything longer is no word, and is not split.
+_TATWEEL = "\u0640"
 
 
 class Split(NamedTuple):
@@ -82,24 +84,45 @@ def _explain(old: str, new: str) -> list[tuple[tuple[str, str], tuple[str, str]]
 
 
 class Splitter:
-    def __init__(self, prefixes: Iterable[str], suffixes: Iterable[str]) -> None:
+    def __init__(
+        self,
+        prefixes: Iterable[str],
+        suffixes: Iterable[str],
+        standard: Callable[[str], str] = str,
+        is_word: Callable[[str], bool] = lambda _: True,
+    ) -> None:
+        """`standard` gives a text's standard spelling, and `is_word` says whether a host is a word of the language."""
         self._prefixes, self._suffixes = _by_text(prefixes), _by_text(suffixes)
+        self._standard, self._is_word = standard, is_word
 
     def options(self, chunk: str) -> list[Split]:
         """The ways to split a chunk, each with another result."""
+        if len(chunk) > _LONGEST_CHUNK:
+            return []
         graphemes = split_graphemes(chunk, split_pieces(chunk))
-        forms = [to_form(chunk[grapheme.start : grapheme.end]) for grapheme in graphemes]
+        forms = [self._standard(to_form(chunk[grapheme.start : grapheme.end])) for grapheme in graphemes]
+        forms = [form.replace(_TATWEEL, "") for form in forms] if self._standard is not str else forms
         form = "".join(forms)
-        if any(grapheme.space_before for grapheme in graphemes):
+        if not form or any(grapheme.space_before for grapheme in graphemes):
             return []  # CoNLL-U allows no space in a multiword token
         edges = dict(zip(accumulate(map(len, forms), initial=0), range(len(forms) + 1), strict=True))
         found: dict[str, Split] = {}
         for prefix, host, suffix in self._fitting(form):
             for stem in dict.fromkeys([host, host.translate(_UNSTRESSED)][: 1 + (suffix != NO_AFFIX)]):
                 spelled = prefix.partition("\t")[2] + stem + suffix.partition("\t")[2]
+                if (" " not in spelled and "\n" not in spelled) or not self._has_real_host(prefix, stem, suffix):
+                    continue
                 if tokens := _cut(chunk, graphemes, edges, form, spelled) or _rewrite(chunk, form, spelled):
                     found.setdefault(spell_out(tokens), Split(prefix, _key(stem), suffix, stem != host, tokens))
         return list(found.values())[:_MOST_OPTIONS]
+
+    def _has_real_host(self, prefix: str, stem: str, suffix: str) -> bool:
+        """Whether the word that holds the stem is real. Beside an apostrophe it may be a name, as in "d'Artagnan"."""
+        before, after = (affix.partition("\t")[2].replace("\n", " ") for affix in (prefix, suffix))
+        beside_apostrophe = before.rstrip().endswith("'") or after.lstrip().startswith("'")
+        return (
+            not stem or beside_apostrophe or self._is_word(before.rpartition(" ")[2] + stem + after.partition(" ")[0])
+        )
 
     def _fitting(self, form: str) -> Iterator[tuple[str, str, str]]:
         key = _key(form)

@@ -1,6 +1,7 @@
 """`loraparse experiment`."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -9,10 +10,17 @@ from typer import Argument, Option
 from loraparse.cli import options
 from loraparse.cli.terminal import printable
 from loraparse.errors import LoraparseError
+from loraparse.experiments.baseline_grid import BaselineExperiment
 from loraparse.experiments.grids import Experiment, Request, Step
+from loraparse.experiments.mix_grid import MixExperiment
 from loraparse.experiments.reports import write_report
 from loraparse.experiments.results import select
-from loraparse.kinds import kind_of_recipe
+from loraparse.kinds import ADAPTERS, BASELINE, Kind, kind_of_recipe
+
+_GRIDS: dict[Kind, Callable[[Request], Experiment]] = {
+    ADAPTERS: MixExperiment.requested,
+    BASELINE: BaselineExperiment.requested,
+}
 
 
 def experiment(
@@ -40,7 +48,7 @@ def experiment(
         recipe=recipe_name, output=output, data=data, limit=limit, treebanks=treebanks, base_model=base_model,
         max_steps=max_steps, only=only, step=step, engine=engine, keep_models=keep_models,
     )  # fmt: skip
-    grid: Experiment = kind_of_recipe(recipe_name).part("experiment").requested(request)
+    grid: Experiment = _GRIDS[kind_of_recipe(recipe_name)](request)
     if dry_run:
         finished = grid.status()
         for name in select(finished, only):

@@ -26,7 +26,6 @@ from loraparse.scoring.disagreements import Disagreement, disagreements
 from loraparse.scoring.errors import differences
 from loraparse.scoring.metrics import TREE_METRICS, Comparison, Counts, figures, summarize
 from loraparse.scoring.significance import Difference
-from loraparse.stages.base import take_notes
 
 Report = Annotated[Path | None, Option(help="Write an error analysis to this HTML file.")]
 
@@ -171,7 +170,7 @@ def _run(
                 stream.write(Document("", list(comparison.system.sentences)).to_conllu())
         if keep and comparison:
             comparisons.append(comparison)
-    if notes := take_notes(pipeline.ud):
+    if pipeline.ud and (notes := pipeline.ud.take_notes()):
         logger.info(", ".join(f"{name}: {share:.2f}%" for name, share in notes.items()))
     return counts, comparisons
 

@@ -70,7 +70,7 @@ def record_spacing(document: Document) -> None:
     tokens = [token for sentence in document.sentences for token in sentence.tokens]
     forms = [token.form for token in tokens]
     next_starts = [*(token.start_char for token in tokens[1:]), len(text)]
-    written = []  # each form, with the space that follows it in `# text`
+    written: list[str] = []  # each form, with the space that follows it in `# text`
     for token, form, next_start, next_form in zip(tokens, forms, next_starts, [*forms[1:], ""], strict=False):
         start, end = token.start_char, token.end_char
         gap, misc = text[end:next_start], f"TokenRange={part.offset + start}:{part.offset + end}"
@@ -85,13 +85,13 @@ def record_spacing(document: Document) -> None:
             misc = f"SpacesAfter={_escape(gap)}|{misc}"
         if touching:
             misc = f"SpaceAfter=No|{misc}"
-        others = token.misc and without_keys(token.misc, SPACING_KEYS)
-        token.misc = f"{others}|{misc}" if others else misc
+        kept = token.misc and without_keys(token.misc, SPACING_KEYS)
+        token.misc = f"{kept}|{misc}" if kept else misc
         written.append(form if touching else form + " ")
 
     name, previous_end, unquoted = _name(document), 0, iter(written)
     for number, sentence in enumerate(document.sentences, 1):
-        marks, others, sent_id = [], [], None
+        marks, others, sent_id = list[str](), list[str](), ""
         for line in sentence.comments:
             key, _, value = line[1:].partition("=")
             if (key := key.strip()) == "sent_id":

@@ -1,4 +1,4 @@
-"""Treebanks on disk: a folder of a Universal Dependencies release, or one CoNLL-U file."""
+"""Treebanks on disk: a folder of a Universal Dependencies release, one CoNLL-U file, or a file of plain sentences."""
 
 import re
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from typing import Literal
 from loraparse.corpus import languages
 from loraparse.corpus.conllu import read_conllu
 from loraparse.corpus.document import Sentence
+from loraparse.corpus.texts import COLLECTIONS, TextCollection, read_sentences
 from loraparse.errors import LoraparseError
 
 Split = Literal["train", "dev", "test"]
@@ -29,12 +30,25 @@ class Treebank:
         return self.path if self.path.is_dir() else self.path.parent
 
     @property
+    def is_text(self) -> bool:
+        """Whether it has only sentences, one on a line, without annotation."""
+        return self.path.suffix == ".txt"
+
+    @property
+    def collection(self) -> TextCollection | None:
+        return COLLECTIONS.get(self.folder.name) if self.is_text else None
+
+    @property
     def name(self) -> str:
+        if self.collection:
+            return f"{self.folder.name}/{self.path.stem}"
         return self.path.name.removesuffix(".gz").removesuffix(".conllu")
 
     @property
     def language(self) -> str | None:
         """The language that the folder's name (`UD_French-GSD`) or a file's (`fr_gsd-ud-dev.conllu`) tells."""
+        if self.collection:
+            return languages.name_of(self.path.stem)
         files = sorted(self.path.glob("*.conllu*")) if self.path.is_dir() else [self.path]
         if any(file.name.startswith("zh_gsdsimp") for file in files):
             return languages.SIMPLIFIED_CHINESE
@@ -46,6 +60,8 @@ class Treebank:
     @property
     def licence(self) -> str | None:
         """The licence in the metadata of the folder's README."""
+        if self.collection:
+            return self.collection.licence
         readmes = (path.read_text("utf-8", "replace") for path in self.folder.glob("README.*"))
         stated = re.search(r"^License: *(.*\S)", "\n".join(readmes), re.MULTILINE)
         return stated[1] if stated else None
@@ -66,7 +82,7 @@ class Treebank:
                 f"{self.path} has no {split} file (*-{split}.conllu). To use another of its files, give that file."
             )
         default = languages.canonical(language) if language else self.language
-        parts = [(path, read_conllu(path).sentences) for path in files]
+        parts = [(path, read_sentences(path) if self.is_text else read_conllu(path).sentences) for path in files]
         for path, sentences in parts:
             if not sentences:
                 raise LoraparseError(f"{path} has no sentences.")

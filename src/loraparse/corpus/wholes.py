@@ -1,4 +1,4 @@
-"""Spans that stay whole whatever a model says: addresses, times, prices, hyphenated words, quotations."""
+"""Spans that stay whole whatever a model says: addresses, times, prices, hashtags and hyphenated words."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -29,11 +29,11 @@ _TIME = rf"(?<![:.,]|{LETTER})[0-2]?[0-9](?::[0-5][0-9]){{1,2}}(?:(?=(?i:[ap]m)\
 _HALF_DAY = r"(?<=[0-9] ?)[ap]\.m\.(?=,| \p{Ll})"
 _AMOUNT = r"[0-9]{1,12}+(?:[.,][0-9]{1,3}+){0,6}+"
 _PRICE = rf"(?<=\p{{Sc}}){_AMOUNT}{_WORD_ENDS}(?!\s[0-9]{{3}})|(?<![0-9]\s|[.,]|{LETTER}){_AMOUNT}(?=\s?\p{{Sc}})"
-_WHOLE = regex.compile("|".join([_EMAIL, _SITE, _TIME, _HALF_DAY, _PRICE]), regex.V1)
-_QUOTATION = regex.compile(r"「[^「」]{1,300}+」\s*+[とっをがのはにもで]")
-_CLOSING = regex.compile(r"[\p{Pe}\p{Pf}](?<=\S.)")
+_TAG = rf"(?<![#@&/]|{LETTER})[#@](?=[0-9_]{{0,64}}+\p{{L}})(?:[_\p{{M}}]|{LETTER}){{2,140}}+(?![.@]{LETTER})"
+_FULL_WIDTH = r"[０-９]{1,12}+．[０-９]{1,12}+％?|[Ａ-Ｚａ-ｚ]{2,64}+"
+_WHOLE = regex.compile("|".join([_EMAIL, _SITE, _TIME, _HALF_DAY, _PRICE, _TAG, _FULL_WIDTH]), regex.V1)
 # Each of those wholes has one of these signs, which are much quicker to search for.
-_SIGN = regex.compile(r"[@:.\p{Sc}](?:(?<![:.])|(?<=:)[0-9/]|(?<=[\p{L}0-9]\.)[\p{L}0-9])")
+_SIGN = regex.compile(r"[@#:.\p{Sc}．Ａ-Ｚａ-ｚ](?:(?<![:.])|(?<=:)[0-9/]|(?<=[\p{L}0-9]\.)[\p{L}0-9])")
 
 
 def whole_spans(text: str, pieces: Sequence[Piece]) -> list[range]:
@@ -44,18 +44,6 @@ def whole_spans(text: str, pieces: Sequence[Piece]) -> list[range]:
         taken = {index for span in spans for index in span}
         spans += [span for span in _broken_words(text, pieces) if taken.isdisjoint(span)]
     return sorted(spans, key=lambda span: span.start)
-
-
-def quotations(text: str, pieces: Sequence[Piece]) -> Iterator[range]:
-    """Japanese quotations that their sentence goes on from, each with the particle after it. None holds a boundary."""
-    for match in _QUOTATION.finditer(text, pieces[0].start, pieces[-1].end):
-        yield range(*(piece_at(pieces, place) for place in match.span()))
-
-
-def closing_marks(text: str, pieces: Sequence[Piece]) -> Iterator[int]:
-    """The brackets and quotation marks that close the text just before them, and so start no sentence."""
-    for match in _CLOSING.finditer(text, pieces[0].start, pieces[-1].end):
-        yield piece_at(pieces, match.start())
 
 
 def _matches(text: str, pieces: Sequence[Piece]) -> Iterator[range]:

@@ -12,14 +12,14 @@ import torch
 from loraparse.engines.batching import by_length
 from loraparse.engines.decoding import decode_batch
 from loraparse.engines.network import Network
-from loraparse.engines.protocol import Decoder, EngineOptions, Query, Scores, T, Usage
+from loraparse.engines.protocol import Decoder, Engine, EngineOptions, Query, Scores, T, Usage
 from loraparse.engines.rows import Row
 from loraparse.networks.devices import free_memory, halving, pick_device, pick_dtype
 
 _CACHE_SHARE = 0.4  # of free memory. The cache grows in steps, and the first pass over the prompts needs room too.
 
 
-class TransformersEngine:
+class TransformersEngine(Engine):
     def __init__(self, base: Path, adapters: Mapping[str, Path], options: EngineOptions) -> None:
         device = pick_device(options.device)
         self._start(Network.load(base, adapters, device, pick_dtype(device, options.dtype), options.merge), options)

@@ -12,7 +12,7 @@ from accelerate.utils import send_to_device
 from numpy.typing import NDArray
 
 from loraparse.engines.batching import ahead
-from loraparse.engines.protocol import Arrays, EngineOptions, Usage
+from loraparse.engines.protocol import Arrays, EngineOptions, HeadsEngine, Usage
 from loraparse.networks.devices import halving, pick_device, pick_dtype, shape_free_attention
 from loraparse.networks.heads import Heads, to_arrays, to_tensors
 from loraparse.networks.loading import load_body
@@ -22,7 +22,7 @@ from loraparse.networks.switching import Switch
 UNTHREADED_DEVICES = {"cpu"}  # there, the network and the caller would only compete for the same cores
 
 
-class TransformersHeadsEngine:
+class TransformersHeadsEngine(HeadsEngine):
     def __init__(self, base: Path, adapters: Mapping[str, Path], options: EngineOptions) -> None:
         device = pick_device(options.device)
         layers = max(Outline.read(folder).layers for folder in adapters.values())

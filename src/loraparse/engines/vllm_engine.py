@@ -12,7 +12,7 @@ from typing import Any, TypeAlias, cast
 
 import numpy as np
 
-from loraparse.engines.protocol import Decoder, EngineOptions, Pick, Query, Scores, T, Usage
+from loraparse.engines.protocol import Decoder, Engine, EngineOptions, Pick, Query, Scores, T, Usage
 from loraparse.engines.rows import Row
 from loraparse.engines.vllm_launch import MOST_NAMED, launch
 
@@ -43,7 +43,7 @@ def _best(found: _Top, allowed: Sequence[int]) -> Pick | None:
     return Pick(token, 1 / sum(math.exp(score - scores[token]) for score in scores.values()))
 
 
-class VllmEngine:
+class VllmEngine(Engine):
     def __init__(self, base: Path, adapters: Mapping[str, Path], options: EngineOptions) -> None:
         self._llm, self._context, self.on_gpu = launch(base, adapters, options)
         from vllm.lora.request import LoRARequest

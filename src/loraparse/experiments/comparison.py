@@ -16,7 +16,6 @@ from loraparse.models.hub import fetch_base
 from loraparse.models.manifest import TrainingData
 from loraparse.pipeline import Pipeline
 from loraparse.scoring.metrics import TREE_METRICS, Comparison, figures
-from loraparse.stages.base import take_notes
 
 _WARM_UP_SENTENCES = 8
 
@@ -58,13 +57,14 @@ def measure(pipeline: Pipeline, gold: Sequence[Sentence]) -> dict[str, float]:
     A baseline also gets the percentage of words whose head the repair chose.
     """
     pipeline.parse(gold_words(gold[:_WARM_UP_SENTENCES]))
-    take_notes(pipeline.ud)
+    assert pipeline.ud
+    pipeline.ud.take_notes()  # discards those of the warm-up
     document = gold_words(gold)
     start = time.perf_counter()
     system = pipeline.parse(document)
     seconds = time.perf_counter() - start
     counts = Comparison(gold, system.sentences).counts()
     result = figures({metric: counts[metric] for metric in TREE_METRICS})
-    if (repaired := take_notes(pipeline.ud).get("repaired words")) is not None:
+    if (repaired := pipeline.ud.take_notes().get("repaired words")) is not None:
         result["repaired"] = repaired
     return result | {"words_per_second": counts["LAS"].gold / seconds}

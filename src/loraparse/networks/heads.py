@@ -24,7 +24,7 @@ class TaskHeads(nn.Module):
     ) -> None:
         super().__init__()
         task = name.partition("-")[0]
-        alone = OUTPUTS[task].reads_alone
+        alone = bool(labels.get("languages"))
         self.reader = Reader(SHAPES[task], hidden, layers, treebanks, word_layers=word_layers, gives_alone=alone)
         self.outputs = OUTPUTS[task](SHAPES[task], hidden, **labels)
 

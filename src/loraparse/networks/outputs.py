@@ -10,13 +10,12 @@ from torch.nn.functional import cross_entropy, embedding_bag, gelu, pad
 
 from loraparse.corpus.annotation import RELATIONS, UPOS
 from loraparse.networks.reader import Units, zero_table
-from loraparse.networks.shapes import LABEL_ROWS, LABEL_WIDTH, LIKELY_HEADS, WORD_LABEL_ROWS, Shape
+from loraparse.networks.shapes import IMPOSSIBLE, LABEL_ROWS, LABEL_WIDTH, LIKELY_HEADS, WORD_LABEL_ROWS, Shape
 
 _LANGUAGE_WIDTH = 192
 _ARC_WIDTH = 256
 _DISTANCES = (1, 2, 3, 4, 5, 6, 8, 11, 16, 24, 40)  # where each bucket starts
 _BUCKETS = 2 * len(_DISTANCES) + 2  # on either side, the word itself and the root
-_NEVER = -1e4
 
 
 class Loss(NamedTuple):
@@ -60,32 +59,39 @@ def _choice_loss(outputs: Mapping[str, Tensor], table: nn.Embedding, gold: Mappi
     choice, option = possible.nonzero(as_tuple=True)
     asked = outputs[name][rows, units].float().index_select(0, choice)
     scores = (asked * vectors.index_select(0, starts[choice] + option)).sum(-1)
-    logits = scores.new_full(possible.shape, _NEVER).index_put((choice, option), scores)
+    logits = scores.new_full(possible.shape, IMPOSSIBLE).index_put((choice, option), scores)
     return cross_entropy(logits, right, reduction="sum")
 
 
 class SentenceOutputs(Outputs):
     """The language is judged without context, so that a sentence's evidence is its own."""
 
-    reads_alone = True
-
     def __init__(self, shape: Shape, hidden: int, *, languages: int) -> None:
+        """With no languages, it finds only sentence starts."""
         super().__init__()
         self.labels = zero_table(1, LABEL_WIDTH)
         self.start_logits = nn.Linear(shape.width, 2)
-        self.language = nn.Linear(hidden + shape.spelling_width * shape.spelling_features, _LANGUAGE_WIDTH)
-        self.language_logits = nn.Linear(_LANGUAGE_WIDTH, languages, bias=False)
+        self.reads_alone = languages > 0
+        if languages:
+            self.language = nn.Linear(hidden + shape.spelling_width * shape.spelling_features, _LANGUAGE_WIDTH)
+            self.language_logits = nn.Linear(_LANGUAGE_WIDTH, languages, bias=False)
 
     def forward(self, units: Units) -> dict[str, Tensor]:
-        languages = self.language_logits(gelu(self.language(units.alone)))
-        return {"starts": self.start_logits(units.vectors), "languages": languages}
+        starts = {"starts": self.start_logits(units.vectors)}
+        return (
+            starts | {"languages": self.language_logits(gelu(self.language(units.alone)))}
+            if self.reads_alone
+            else starts
+        )
 
     def loss(self, units: Units, gold: Mapping[str, Tensor]) -> Loss:
         outputs = self(units)
-        rows, starts, ends, languages = gold["spans"].T
-        sums = pad(outputs["languages"].float().cumsum(1), (0, 0, 1, 0))
-        logits = (sums[rows, ends] - sums[rows, starts]) / (ends - starts)[:, None].sqrt()
-        loss = 4 * _plain_loss(outputs["starts"], gold["starts"]) + cross_entropy(logits, languages, reduction="sum")
+        loss = 4 * _plain_loss(outputs["starts"], gold["starts"])
+        if "languages" in outputs:
+            rows, starts, ends, languages = gold["spans"].T
+            sums = pad(outputs["languages"].float().cumsum(1), (0, 0, 1, 0))
+            logits = (sums[rows, ends] - sums[rows, starts]) / (ends - starts)[:, None].sqrt()
+            loss = loss + cross_entropy(logits, languages, reduction="sum")
         # Nearly all pieces plainly start nothing, so the accuracy counts only those that start a sentence or seem to.
         said = outputs["starts"].argmax(-1)
         counted = (gold["starts"] > 0) | ((gold["starts"] == 0) & (said > 0))
@@ -142,7 +148,7 @@ class TreeOutputs(Outputs):
         scores = self.biaffine(dependents) @ heads.mT / 4
         scores = scores + self.reach_up(dependents).gather(2, buckets) + self.reach_down(heads).mT.gather(1, buckets)
         possible = torch.cat([real[:, :1], real], 1)[:, None] & (offsets != 0)
-        return torch.where(possible, scores.float(), _NEVER), (as_dependent, as_head, buckets)
+        return torch.where(possible, scores.float(), IMPOSSIBLE), (as_dependent, as_head, buckets)
 
     def _relations(self, heads: Tensor, as_dependent: Tensor, as_head: Tensor, buckets: Tensor) -> Tensor:
         """Logits [rows, words, candidates, relations and subtypes], for candidate heads [rows, words, candidates]."""

@@ -16,8 +16,7 @@ from loraparse.server.forms import read_parameters
 from loraparse.server.replies import REFUSALS, json_reply
 from loraparse.server.scheduler import ParseTask, Scheduler
 from loraparse.server.udpipe_formats import INPUTS, OUTPUTS, TOKENIZER, choose
-from loraparse.stages.base import fills
-from loraparse.stages.words import lacks_words
+from loraparse.stages.drafts import lacks_words
 
 DETECTING = "auto"
 """The default model's name. It detects each sentence's language."""
@@ -122,7 +121,8 @@ class _Processing:
         self.output = choose(OUTPUTS, "output", parameters.get("output", ""))
         self.steps = _COLUMNS.keys() & parameters.keys()
         # The pipeline keeps the lemmas and features that come with the input, but UDPipe's tagger replaces them.
-        self.replaced = [c for c in _COLUMNS["tagger"] if "tagger" in self.steps and fills(pipeline.ud, c.upper())]
+        filled = pipeline.ud.columns if pipeline.ud else ()
+        self.replaced = [c for c in _COLUMNS["tagger"] if "tagger" in self.steps and c.upper() in filled]
         self.given: dict[int, _Given] = {}
 
     def task(self) -> ParseTask[Response]:

@@ -14,6 +14,11 @@ PROVISIONAL = "# tokens = provisional"
 """The comment of a sentence whose tokens were only cut at spaces, since the run stopped before WX."""
 
 
+def lacks_words(sentence: Sentence) -> bool:
+    """Whether a given sentence has no tokens, or only provisional ones."""
+    return not sentence.tokens or PROVISIONAL in sentence.comments
+
+
 @dataclass(slots=True)
 class Draft:
     source: str
@@ -42,7 +47,7 @@ class Draft:
         draft = cls(sentence.text, given=sentence, language=sentence.language, treebank=sentence.get("treebank") or "")
         draft.language_confidence, draft.stand_in = sentence.language_confidence, sentence.get("parsed_as")
         draft.divided = sentence.divided
-        if not sentence.tokens or PROVISIONAL in sentence.comments:
+        if lacks_words(sentence):
             draft.pieces = split_pieces(sentence.text)
             draft.wholes = whole_spans(sentence.text, draft.pieces) if draft.pieces else ()
         else:
@@ -55,7 +60,10 @@ class Draft:
 
     @property
     def text(self) -> str:
-        return self.source if self.given else self.source[self.pieces[0].start : self.pieces[-1].end]
+        if self.given:
+            return self.source
+        parts: Sequence[Segment | Piece] = self.segments or self.pieces
+        return self.source[parts[0].start : parts[-1].end]
 
     @property
     def forms(self) -> list[str]:

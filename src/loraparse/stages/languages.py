@@ -13,6 +13,12 @@ from loraparse.stages.base import SentenceStage, Stage, TreeStage, WordStage
 from loraparse.stages.drafts import DocumentDraft, Draft
 from loraparse.stages.sentences import examine
 
+_HARDLY_BELIEVED = 0.5
+_GUESSED = (
+    "The language of some sentences is only a guess: their `language_confidence` is under 0.5. If you know the "
+    "language, name it with --language."
+)
+
 
 def possible_languages(document: Document, chosen: list[str] | None, known: Sequence[str]) -> list[str] | None:
     """What the document states, or else what the caller chose. `None` leaves it open."""
@@ -95,8 +101,16 @@ def find_stand_ins(
             draft.stand_in = shared[0]
 
 
+def _is_guessed(draft: Draft) -> bool:
+    """Text without letters is in no language, so a guess does it no harm."""
+    is_doubtful = draft.language_confidence is not None and draft.language_confidence < _HARDLY_BELIEVED
+    return is_doubtful and draft.language != UNDETERMINED and any(map(str.isalpha, draft.text))
+
+
 def language_warnings(drafts: Sequence[Draft], wx: WordStage | None, ud: TreeStage | None) -> Iterator[str]:
     """What to say of a document's languages, given the stages that have run on it."""
+    if any(map(_is_guessed, drafts)):
+        yield _GUESSED
     for name in dict.fromkeys(draft.language for draft in drafts):
         shown = "a language that it could not identify" if name == UNDETERMINED else name
         if ud and name not in ud.languages:

@@ -9,12 +9,15 @@ import numpy as np
 
 from loraparse.analysis.identification import Clue
 from loraparse.analysis.items import Passage, Sentences, Variety
+from loraparse.analysis.lexicon import Lexicon
 from loraparse.analysis.sizes import Window, windows
+from loraparse.corpus.continuations import continuations
 from loraparse.corpus.lines import LineBreaks, ending_breaks, list_mark
 from loraparse.corpus.text import Piece, split_paragraphs, split_pieces
-from loraparse.corpus.wholes import closing_marks, quotations, whole_spans
+from loraparse.corpus.wholes import whole_spans
 from loraparse.stages.base import SentenceStage
 from loraparse.stages.drafts import DocumentDraft, Draft
+from loraparse.stages.own_words import unbroken_pieces
 
 _SHORT_LETTERS = 20  # a passage's log-probabilities count for more if it has more letters, in proportion
 
@@ -69,10 +72,14 @@ class _Block:
 
 
 def split_sentences(
-    stage: SentenceStage, documents: Sequence[DocumentDraft], line_breaks: LineBreaks
+    stage: SentenceStage, documents: Sequence[DocumentDraft], line_breaks: LineBreaks, lexicon: Lexicon | None
 ) -> list[list[Clue]]:
     """Give each document its sentences. Returns what they show of the languages that are possible for it."""
     blocks = [list(_blocks(each.document.text, line_breaks)) for each in documents]
+    for each, found in zip(documents, blocks, strict=True):
+        for block in found:
+            if lexicon and block.joined is not None:
+                block.joined.update(unbroken_pieces(lexicon, block.pieces, each.possible))
     _read(stage, blocks, [each.possible or stage.languages for each in documents])
     clues: list[list[Clue]] = [[] for _ in documents]
     for each, found, own in zip(documents, blocks, clues, strict=True):
@@ -105,10 +112,10 @@ def _blocks(text: str, line_breaks: LineBreaks) -> Iterator[_Block]:
         for start, end in pairwise([0, *ending_breaks(text, paragraph, line_breaks), len(paragraph)]):
             pieces = paragraph[start:end]
             wholes = whole_spans(text, pieces)
-            joined = {index for span in (*wholes, *quotations(text, pieces)) for index in span[1:]}
+            joined = {index for span in wholes for index in span[1:]}
             mark_end = list_mark(text, pieces[0].start)  # a bullet or a number belongs to its item
             joined |= {index + 1 for index, piece in enumerate(pieces[:8]) if piece.end <= mark_end}
-            yield _Block(pieces, joined.union(closing_marks(text, pieces)), wholes)
+            yield _Block(pieces, joined.union(continuations(text, pieces)), wholes)
 
 
 def _read(stage: SentenceStage, groups: Sequence[Sequence[_Block]], languages: Sequence[Sequence[str]]) -> None:

@@ -5,14 +5,16 @@ from dataclasses import replace
 from itertools import accumulate, islice
 
 from loraparse.analysis.items import Arc, Segment, Words
+from loraparse.analysis.lexicon import Lexicon
 from loraparse.analysis.sizes import divide
 from loraparse.stages.base import TreeStage, cut_merit
 from loraparse.stages.drafts import DocumentDraft, Draft
+from loraparse.stages.own_words import with_own_lemmas, with_required_tags
 
 _SURE = 0.999  # above this, a token's probability would not change a confidence's first three digits
 
 
-def parse_trees(stage: TreeStage, documents: Sequence[DocumentDraft]) -> None:
+def parse_trees(stage: TreeStage, documents: Sequence[DocumentDraft], lexicon: Lexicon | None = None) -> None:
     """Give each sentence a tree.
 
     A sentence beyond the stage's limits becomes several, cut between tokens. If it came with the input it stays one:
@@ -23,10 +25,14 @@ def parse_trees(stage: TreeStage, documents: Sequence[DocumentDraft]) -> None:
         own = [pair for draft in document.sentences for pair in _within_limits(stage, draft)]
         document.sentences = [draft for draft, _ in own]
         asked += own
+    if lexicon:
+        asked = [(draft, [with_required_tags(lexicon, item, draft.language) for item in own]) for draft, own in asked]
     answers = stage(item for _, items in asked for item in items)
     for draft, items in asked:
         draft.arcs = next(answers) if len(items) == 1 else _joined(list(islice(answers, len(items))))
         _weigh_tokens(draft)
+        if lexicon:
+            draft.arcs = with_own_lemmas(lexicon, draft)
 
 
 def _within_limits(stage: TreeStage, draft: Draft) -> Iterator[tuple[Draft, list[Words]]]:

@@ -1,6 +1,8 @@
 """Writing finished drafts into their document. Only here does the analysis become words, tokens and comments."""
 
+from collections.abc import Iterator
 from itertools import repeat
+from typing import Any
 
 from loraparse.analysis.items import Arc
 from loraparse.corpus.document import Sentence, Token, Word, make_token
@@ -43,7 +45,7 @@ def _sentence(draft: Draft, provisional: bool) -> Sentence:
 def _tokens(draft: Draft, offset: int) -> list[Token]:
     """New tokens for the draft's segments. `offset` is where the draft's source starts in the document."""
     tokens, number = [], 0
-    arcs = iter(draft.arcs) if draft.arcs else repeat(_UNPARSED)
+    arcs: Iterator[Any] = iter(draft.arcs) if draft.arcs else repeat(_UNPARSED)
     for start, end, forms, tags, _ in draft.segments:
         words = []
         for form, tag in zip(forms, tags, strict=True):

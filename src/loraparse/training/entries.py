@@ -7,6 +7,7 @@ from pydantic import Field, PositiveFloat, ValidationError, model_validator
 
 from loraparse.analysis.spec import TaskName
 from loraparse.corpus.download import DEFAULT_RELEASE
+from loraparse.corpus.texts import is_text
 from loraparse.errors import LoraparseError
 from loraparse.recipe_files import merge_settings, read_settings
 from loraparse.schema import Schema, list_problems
@@ -32,6 +33,10 @@ class TreebankEntry(Schema):
     """Train only on sentences of up to this many words."""
     conventions: str | None = None
     """In `heads`, the name under which its labels and habits are learnt. By default, the treebank's own."""
+    own_split: bool = False
+    """For a treebank that is published as one test file: train on it, but for every fifth block of ten sentences."""
+    sent_ids: list[str] = []
+    """Use only the sentences whose `sent_id` starts with one of these, such as those of openly licensed documents."""
     outdated: bool = False
     """Whether these files follow an older release's guidelines. `heads` learns them apart from the current ones."""
     lemmas: bool = True
@@ -47,6 +52,9 @@ class TreebankEntry(Schema):
         return {key if SYNONYMS.get(key, key) in content else SYNONYMS[key]: value for key, value in content.items()}
 
     def weight_for(self, mix: str) -> float:
+        """Plain text can train only an adapter for LS alone."""
+        if is_text(self.name or "") and mix != "LS":
+            return 0
         if isinstance(self.weight, dict):
             return max((weight for task, weight in self.weight.items() if task in mix.split("+")), default=0)
         return self.weight

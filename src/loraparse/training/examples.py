@@ -10,8 +10,8 @@ from random import Random
 from typing import Any
 
 from loraparse.analysis import gold
-from loraparse.analysis.enclitics import ATTACH
 from loraparse.analysis.retyping import retype
+from loraparse.analysis.rewording import REWORDED_LANGUAGES
 from loraparse.analysis.sizes import Tokenizer
 from loraparse.analysis.spec import FormatName, Limits, TaskName, TaskSpec
 from loraparse.analysis.tables import Tables
@@ -20,6 +20,8 @@ from loraparse.formats.base import Task
 from loraparse.formats.registry import FORMATS, make_task
 from loraparse.models.manifest import TrainingData
 from loraparse.training.sources import Portion, Source
+
+_SURVEYED = 1000  # sentences, in each of four draws, that are retyped to find the affixes of made-up tokens
 
 
 class Pairs:
@@ -74,7 +76,9 @@ def _retyped_pairs(
     task: TaskName, sentences: Sequence[Sentence], tokenizer: Tokenizer, limits: Limits, seed: int
 ) -> Iterator[tuple[Any, Any]]:
     """Made-up enclitics need affixes that the treebank itself lacks."""
-    return Pairs(task, list(retype(sentences, Random(seed))), tokenizer, limits, None).draw(Random(seed))
+    return Pairs(
+        task, list(retype(sentences, Random(seed), min(1, _SURVEYED / len(sentences)))), tokenizer, limits, None
+    ).draw(Random(seed))
 
 
 def survey(source: Source, limits: Mapping[TaskName, Limits], format_name: FormatName, tokenizer: Tokenizer) -> Survey:
@@ -83,7 +87,8 @@ def survey(source: Source, limits: Mapping[TaskName, Limits], format_name: Forma
     for task in limits:
         pairs = Pairs(task, sentences, tokenizer, limits[task], source.entry.most_words)
         seen = pairs.draw(Random(0))
-        if _is_retyped(task, format_name) and any(sentence.language in ATTACH for sentence in sentences[:1]):
+        is_reworded = any(sentence.language in REWORDED_LANGUAGES for sentence in sentences[:1])
+        if is_reworded and task != "LS" and _is_retyped(task, format_name):
             seen = chain(seen, *(_retyped_pairs(task, sentences, tokenizer, limits[task], seed) for seed in range(4)))
         found.labels[task] = list(dict.fromkeys(FORMATS[format_name].tasks[task].seen_labels(seen)))
         found.data[task] = source.describe(sentences, pairs.left_out)

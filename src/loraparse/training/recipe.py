@@ -51,6 +51,8 @@ class Settings(Schema):
     dropout: float = Field(default=0.05, ge=0, lt=1)
     layers: int | None = Field(default=None, ge=1)
     """In `heads`, how many of the base model's layers are read, from the bottom. By default, all."""
+    first_layers: int | None = Field(default=None, ge=0)
+    """How many layers LS reads at first. It then reads `layers` only where it is in doubt. By default, all at once."""
     spaced_layers: int | None = Field(default=None, ge=0)
     """How many layers WX reads for text that has spaces between its words. By default, `layers`."""
     word_layers: int = Field(default=0, ge=0)

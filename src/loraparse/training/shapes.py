@@ -11,10 +11,10 @@ from loraparse.models.folder import ADAPTER_CONFIG
 from loraparse.networks.shapes import Outline
 from loraparse.training.recipe import Settings, tasks_of
 
-TASK_LAYERS = {"LS": set(), "WX": {"spaced_layers"}, "W": {"spaced_layers"}, "UD": {"word_layers"}}
+TASK_LAYERS = {"LS": {"first_layers"}, "WX": {"spaced_layers"}, "W": {"spaced_layers"}, "UD": {"word_layers"}}
 """The layer settings that each task's specification records."""
 
-_LAYER_SETTINGS = {"layers", "spaced_layers", "word_layers"}
+_LAYER_SETTINGS = {"layers", "first_layers", "spaced_layers", "word_layers"}
 _LAYERED_FORMATS = {"heads"}  # the others always read the whole base model
 
 logger = logging.getLogger(__name__)
@@ -63,11 +63,12 @@ def _actual_layers(mix: str, settings: Settings, available: int, earlier: dict[T
     for task in tasks_of(mix):
         if task in kept:
             used |= kept[task].model_dump(include=TASK_LAYERS[task])
-        elif "spaced_layers" in TASK_LAYERS[task] and (settings.spaced_layers or 0) > layers:
-            raise LoraparseError(
-                f"`spaced_layers` is {settings.spaced_layers}, but {mix} reads only {layers} layers. Lower it, or "
-                "raise `layers`."
-            )
+            continue
+        for key, value in settings.model_dump(include=TASK_LAYERS[task] - {"word_layers"}).items():
+            if (value or 0) > layers:
+                raise LoraparseError(
+                    f"`{key}` is {value}, but {mix} reads only {layers} layers. Lower it, or raise `layers`."
+                )
     return used
 
 

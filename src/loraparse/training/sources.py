@@ -63,6 +63,8 @@ class Source:
     @property
     def splits(self) -> list[Split]:
         """Those that are trained on. A treebank that is one file has only one."""
+        if self.entry.own_split and not self.treebank.files("train"):
+            return ["test"]
         return cast(list[Split], self.entry.train_on.split("+"))[: None if self.treebank.path.is_dir() else 1]
 
     @property
@@ -71,19 +73,25 @@ class Source:
 
     @property
     def has_dev(self) -> bool:
-        return "dev" in self.splits or (
-            self.owns_dev and self.treebank.path.is_dir() and bool(self.treebank.files("dev"))
+        return (
+            "dev" in self.splits
+            or self.treebank.is_text
+            or (self.owns_dev and self.treebank.path.is_dir() and bool(self.treebank.files("dev")))
         )
 
     def read(self, portion: Portion, tasks: Sequence[TaskName] = ("UD",)) -> list[Sentence]:
         """The sentences for training or for the dev figures, checked for what the tasks learn from."""
-        divided = "dev" if "dev" in self.splits else "train" if self.keeps_back_train else None
+        divided = "dev" if "dev" in self.splits else "train" if self.keeps_back_train or self.treebank.is_text else None
+        collection = self.treebank.collection
         if portion == "dev" and not divided:
             return self.read_split("dev", tasks) if self.has_dev else []
         sentences = []
         for split in self.splits if portion == "train" else self.splits[-1:]:
             found = self.read_split(split, tasks)
-            cut = len(found) - len(found) // 10 * (split == divided)
+            if split == "test":  # the entry makes its own split, and these blocks stay for testing
+                found = [sentence for number, sentence in enumerate(found) if number // 10 % 5 != 4]
+            kept_back = int(len(found) * collection.kept_back) if collection else len(found) // 10
+            cut = len(found) - kept_back * (split == divided)
             sentences += found[:cut] if portion == "train" else found[cut:]
         return self.sample(sentences) if portion == "train" else sentences
 
@@ -98,6 +106,8 @@ class Source:
         """A whole split. What the treebank lacks, such as real spacing or lemmas, is not there to be learnt."""
         sentences = []
         for path, found in self.treebank.read(split, self.entry.language):
+            if prefixes := tuple(self.entry.sent_ids):
+                found = [sentence for sentence in found if (sentence.get("sent_id") or "").startswith(prefixes)]
             for sentence in found:
                 if "WX" in tasks or "UD" in tasks:
                     check_xpos(sentence, str(path))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +11,6 @@ from loraparse.engines.protocol import Arrays
 from loraparse.formats.base import IGNORE
 from loraparse.formats.heads.subwords import Ints, Subwords, Tokenization, starts_of
 from loraparse.networks.shapes import IMPOSSIBLE
-
-T = TypeVar("T")
 
 Floats: TypeAlias = NDArray[np.float32]
 Options: TypeAlias = Ints
@@ -79,7 +77,7 @@ class FlatOutputs:
         kept = np.isin(np.arange(len(self.counts)), items).repeat(self.counts)
         return FlatOutputs({name: values[kept] for name, values in self._arrays.items()}, self.counts[items])
 
-    def by_item(self, values: Sequence[T]) -> list[Any]:
+    def by_item(self, values: Sequence[Any] | NDArray[Any]) -> list[Any]:
         """Cut a sequence with a value for each unit into a slice for each item."""
         return [values[start:end] for start, end in pairwise([*self.starts.tolist(), len(values)])]
 

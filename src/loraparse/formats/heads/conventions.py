@@ -7,9 +7,12 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
-from loraparse.analysis import lemmas
 from loraparse.analysis.clauses import Tree, everyday_clauses
+from loraparse.analysis.dictionary import Dictionary
+from loraparse.analysis.guidelines import Auxiliaries
 from loraparse.analysis.items import Arc
+from loraparse.analysis.lemma_table import LemmaTable
+from loraparse.analysis.lemmas import Rules, list_lemmas, useful_rules, without_joints
 from loraparse.analysis.spec import SHARED, TaskSpec, current_name
 from loraparse.analysis.spelling import STANDARD, standardize, uses_standard_spelling
 from loraparse.analysis.tables import Tables
@@ -18,8 +21,6 @@ from loraparse.corpus.text import plain_quotes
 from loraparse.formats.heads.arrays import Options
 from loraparse.formats.heads.hashing import label_rows, xpos_rows
 
-_KNOWN_LEMMA, _KNOWN_ENDING = 2.3, 0.8  # fitted on held-back dev sentences
-_ENDING_SIZES = (4, 5, 6)
 _IRREGULAR = "irregular\t\t\t?\t?"  # stands for the rule of a lemma that no rule gives
 
 
@@ -49,16 +50,12 @@ def _seen_lemmas(language: str, treebank: str, words: list[tuple[str, Arc]]) -> 
     for _, arc in words:
         if arc.lemma and arc.upos == "AUX":
             yield "cop" if arc.relation == "cop" else "aux", treebank, arc.lemma
-    listed = lemmas.list_lemmas((plain_quotes(form), arc.upos, arc.lemma) for form, arc in words if arc.lemma)
-    yield from (("rule", language, f"{tag}\t{rule}") for tag, rule in lemmas.useful_rules(listed, language))
+    listed = list_lemmas((plain_quotes(form), arc.upos, arc.lemma) for form, arc in words if arc.lemma)
+    yield from (("rule", language, f"{tag}\t{rule}") for tag, rule in useful_rules(listed, language))
     for (form, tag), found in sorted(listed.items()):
         yield "lemma", treebank, f"{tag}\t{form}\t{found[0]}"
         if len(found) > 1:
             yield "rivals", treebank, "\t".join([tag, form, *found])
-
-
-def _endings(words: Iterable[str]) -> list[str]:
-    return [word[-size:] for word in words for size in _ENDING_SIZES if size <= len(word)]
 
 
 def _by_tag(labels: Iterable[str]) -> dict[str, list[str]]:
@@ -74,13 +71,13 @@ class Conventions:
 
     def __init__(self, spec: TaskSpec, tables: Tables, treebank: str) -> None:
         self._spec, self._tables, self.treebank = spec, tables, treebank
-        self._language = spec.treebanks.get(treebank, "")
+        self.language = spec.treebanks.get(treebank, "")
         self.feature_names = spec.shared("feature")
         self.rules = cache(self._rules)
         self.xpos = cache(self._xpos)
-        self._known_endings = cache(self._list_endings)
+        self.dictionary = Dictionary(self.language, treebank)
         self.lemma_options = lru_cache(maxsize=256)(self._lemma_options)
-        self._respelled_language = self._language if STANDARD in self._get("spelling") else ""
+        self._respelled_language = self.language if STANDARD in self._get("spelling") else ""
 
     def standard(self, forms: Sequence[str]) -> Sequence[str]:
         """The forms in the spelling that the treebank uses."""
@@ -96,8 +93,13 @@ class Conventions:
 
     @cached_property
     def bundles(self) -> dict[str, list[str]]:
-        """For each UPOS, the FEATS that it has had."""
-        return _by_tag(self._get("feats"))
+        """For each UPOS, the FEATS that it has had, with an older release's combinations of the same features."""
+        own = _by_tag(self._get("feats"))
+        older = [name for name in self._spec.treebanks if name != current_name(name) == self.treebank]
+        for tag, bundles in _by_tag(label for name in older for label in self._tables.get("UD", "feats", name)).items():
+            current = set("|".join(own[tag]).split("|"))
+            own[tag] = list(dict.fromkeys([*own[tag], *(b for b in bundles if current.issuperset(b.split("|")))]))
+        return own
 
     @cached_property
     def features(self) -> NDArray[np.bool_]:
@@ -125,34 +127,28 @@ class Conventions:
         return tags, np.array([xpos_rows(current_name(self.treebank), tag) for tag in tags], dtype=np.int64)
 
     @cached_property
-    def lexicon(self) -> dict[str, str]:
-        """Lemmas by UPOS, a tab and the form. The language's other treebanks fill this one's gaps."""
-        if not (own := self._get("lemma")):
-            return {}
-        others = [name for name, language in self._spec.treebanks.items() if language == self._language]
-        lists = [self._tables.get("UD", "lemma", name) for name in reversed(others) if name != self.treebank]
-        return {key: lemma for entries in (*lists, own) for key, _, lemma in (e.rpartition("\t") for e in entries)}
+    def lemmas(self) -> LemmaTable:
+        """The language's other treebanks fill this one's gaps, and its own older release does so first."""
+        own = self._get("lemma")
+        others = [name for name, language in self._spec.treebanks.items() if language == self.language] if own else []
+        others.sort(key=lambda name: current_name(name) != self.treebank)
+        lists = (self._tables.get("UD", "lemma", name) for name in others if name != self.treebank)
+        return LemmaTable(own, lists, self.language, self.dictionary)
 
     @cached_property
-    def _known(self) -> set[str]:
-        return set(self.lexicon.values())
-
-    def _list_endings(self, upos: str) -> set[str]:
-        """Those of the lexicon's lemmas with this UPOS."""
-        start = f"{upos}\t"
-        return set(_endings({lemma for key, lemma in self.lexicon.items() if key.startswith(start)}))
-
-    def familiarity(self, lemma: str, upos: str) -> float:
-        """The preference, in nats, for a lemma that training has seen, or that ends like some that it has."""
-        endings = self._known_endings(upos).intersection(_endings([lemma]))
-        return _KNOWN_LEMMA * (lemma in self._known) + _KNOWN_ENDING * len(endings)
+    def auxiliaries(self) -> Auxiliaries | None:
+        """The lemmas that the treebank has had as auxiliaries and as copulas."""
+        copulas, others = self._get("cop"), self._get("aux")
+        if not copulas + others:  # a model that predates these tables lists its auxiliaries among its lemmas
+            copulas = list(self.lemmas.own["AUX"].values())
+        return Auxiliaries(frozenset(copulas + others), frozenset(copulas)) if copulas + others else None
 
     @cached_property
     def _rule_lists(self) -> dict[str, list[str]]:
-        return _by_tag(self._tables.get("UD", "rule", self._language))
+        return _by_tag(self._tables.get("UD", "rule", self.language))
 
-    def _rules(self, upos: str) -> lemmas.Rules:
-        return lemmas.Rules(self._rule_lists[upos], self._language)
+    def _rules(self, upos: str) -> Rules:
+        return Rules(self._rule_lists[upos], self.language)
 
     @cached_property
     def rivals(self) -> dict[tuple[str, str], list[str]]:
@@ -162,13 +158,13 @@ class Conventions:
     def _lemma_options(self, form: str, upos: str) -> tuple[list[str], Options]:
         """The lemmas that rules make of a form. Each is described by its rule and by its own ending."""
         found = self.rules(upos).options(form)
-        rivals = [lemmas.without_joints(form, lemma) for lemma in self.rivals.get((upos, form), ())]
+        rivals = [without_joints(form, lemma) for lemma in self.rivals.get((upos, form), ())]
         found |= {lemma: _IRREGULAR for lemma in rivals if lemma not in found}
         rows = [
             [
-                *_rule_rows(self._language, rule),
-                *_ending_rows(self._language, upos, lemma[-3:].lower()),
-                label_rows([f"{self._language} {upos} lemma {lemma}"])[0] if lemma in rivals else 0,
+                *_rule_rows(self.language, rule),
+                *_ending_rows(self.language, upos, lemma[-3:].lower()),
+                label_rows([f"{self.language} {upos} lemma {lemma}"])[0] if lemma in rivals else 0,
             ]
             for lemma, rule in found.items()
         ]

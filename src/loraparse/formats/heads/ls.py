@@ -1,5 +1,10 @@
-"""LS in `heads`: at each piece, whether a sentence starts there, and its evidence for each language."""
+"""LS in `heads`: at each piece, whether a sentence starts there, and its evidence for each language.
 
+With `first_layers`, a first pass through that many layers settles the languages and the plain cases. Only the text
+around a doubtful position then goes through all the layers.
+"""
+
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -10,11 +15,21 @@ import numpy as np
 
 from loraparse.analysis.items import Evidence, Passage, Sentences, Variety
 from loraparse.analysis.spec import SHARED, Limits
-from loraparse.engines.protocol import Arrays
-from loraparse.formats.base import IGNORE
+from loraparse.analysis.spelling import draw_other_spelling
+from loraparse.engines.protocol import Arrays, HeadsEngine
+from loraparse.formats.base import IGNORE, Label
 from loraparse.formats.heads.arrays import FlatInputs, FlatOutputs, padded_labels
 from loraparse.formats.heads.base import HeadsTask
 from loraparse.formats.heads.hashing import piece_rows
+
+_DEEP = "LS-deep"
+_DOUBT = 3.5  # in log-odds: the first pass is in doubt about a start if it is less sure than this, either way
+_CONTEXT = 14  # pieces on each side of a doubtful position
+_DEEP_WEIGHT = 0.7  # of the second pass's log-odds, beside the first's
+
+_UNPUNCTUATED = "often unpunctuated"
+_MANY_UNPUNCTUATED = 0.05  # of a treebank's sentence ends
+_DEEP_SHARES = {True: 0.8, False: 0.15}  # of the passages that the second pass trains on, by whether a language is so
 
 
 class HeadsLS(HeadsTask[Passage, Sentences]):
@@ -22,16 +37,36 @@ class HeadsLS(HeadsTask[Passage, Sentences]):
     pair_type = tuple[Passage, Sentences]
 
     @classmethod
-    def fixed_labels(cls, languages: Sequence[str], limits: Limits) -> Iterator[tuple[str, str, str]]:
+    def fixed_labels(cls, languages: Sequence[str], limits: Limits) -> Iterator[Label]:
         return (("language", SHARED, language) for language in languages)
 
     @classmethod
-    def seen_labels(cls, pairs: Iterable[tuple[Passage, Sentences]]) -> Iterator[tuple[str, str, str]]:
+    def seen_labels(cls, pairs: Iterable[tuple[Passage, Sentences]]) -> Iterator[Label]:
         """A variety that is told from the rest of its language is labelled by its treebank."""
-        return (("language", SHARED, answer.treebank) for _, answer in pairs if answer.treebank)
+        ends, bare = Counter[str](), Counter[str]()
+        for item, answer in pairs:
+            yield from [("language", SHARED, answer.treebank)] if answer.treebank else ()
+            ends[item.languages[0]] += len(answer.starts)
+            bare[item.languages[0]] += sum(item.pieces[start - 1].shown[0].isalpha() for start in answer.starts)
+        yield from (("shape", name, _UNPUNCTUATED) for name in ends if bare[name] > _MANY_UNPUNCTUATED * ends[name])
 
     def heads(self) -> dict[str, dict[str, int]]:
-        return {self.name: {"treebanks": 0, "languages": len(self.spec.shared("language"))}}
+        counts, layers = {"treebanks": 0, "languages": len(self.spec.shared("language"))}, self.spec.first_layers
+        if layers is None:
+            return {self.name: counts}
+        return {self.name: counts | {"layers": layers}, _DEEP: counts | {"languages": 0}}
+
+    def vary(self, item: Passage, answer: Sentences, random: Random | None) -> list[tuple[str, Passage, Sentences]]:
+        (language,) = answer.languages
+        if random and (respell := draw_other_spelling(language, random)):
+            item = item._replace(pieces=[piece._replace(shown=respell(piece.shown)) for piece in item.pieces])
+        share = _DEEP_SHARES[language in self._unpunctuated] if self.spec.first_layers is not None else 0
+        is_deep = random.random() < share if random else share > 0
+        return [(head, item, answer) for head in (self.name, _DEEP)[: 1 + is_deep]]
+
+    @cached_property
+    def _unpunctuated(self) -> set[str]:
+        return {name for name in self.spec.languages if _UNPUNCTUATED in self.tables.get(self.name, "shape", name)}
 
     def count_tokens(self, item: Passage) -> int:
         return int(self.tokenizer.tokenize_pieces([item.pieces]).token_counts[0])
@@ -56,14 +91,41 @@ class HeadsLS(HeadsTask[Passage, Sentences]):
         return {"starts": padded_labels(starts, units), "spans": np.array(spans)}
 
     def decode(self, head: str, treebank: str, items: Sequence[Passage], outputs: FlatOutputs) -> list[Sentences]:
-        says_start = outputs["starts"][:, 1] > outputs["starts"][:, 0]
-        says_start[outputs.starts] = False
+        odds = outputs["starts"][:, 1] - outputs["starts"][:, 0]
+        odds[outputs.starts] = -np.inf
         return [
-            Sentences({}, own.nonzero()[0].tolist(), evidence=Evidence(self._varieties, scores))
-            for own, scores in zip(outputs.by_item(says_start), outputs.by_item(outputs["languages"]), strict=True)
+            Sentences({}, (own > 0).nonzero()[0].tolist(), evidence=Evidence(self._varieties, scores), odds=own)
+            for own, scores in zip(outputs.by_item(odds), outputs.by_item(outputs["languages"]), strict=True)
         ]
+
+    def run(self, engine: HeadsEngine, adapter: str | None, items: Sequence[Passage]) -> list[Sentences]:
+        answers = super().run(engine, adapter, items)
+        if self.spec.first_layers is None:
+            return answers
+        doubts = [(index, span) for index, answer in enumerate(answers) for span in doubtful_spans(answer.odds)]
+        if not doubts:
+            return answers
+        excerpts = [Passage(items[index].pieces[span.start : span.stop], ()) for index, span in doubts]
+        for rows, outputs in self.forward(engine, adapter, _DEEP, self.encode(excerpts, [""] * len(excerpts))):
+            for row, logits in zip(rows, outputs.by_item(outputs["starts"]), strict=True):
+                index, span = doubts[row]
+                odds = answers[index].odds[span.start : span.stop]
+                doubtful = np.abs(odds) < _DOUBT
+                odds[doubtful] += _DEEP_WEIGHT * (logits[:, 1] - logits[:, 0] - odds)[doubtful]
+        return [answer._replace(starts=(answer.odds > 0).nonzero()[0].tolist()) for answer in answers]
 
     @cached_property
     def _varieties(self) -> tuple[Variety, ...]:
         labels, languages = self.spec.shared("language"), self.spec.languages
         return tuple(Variety(n) if n in languages else Variety(self.spec.treebanks[n], n) for n in labels)
+
+
+def doubtful_spans(odds: np.ndarray) -> list[range]:
+    """The runs of pieces that hold a passage's doubtful positions, each with its context. No two overlap."""
+    spans: list[range] = []
+    for place in (np.abs(odds) < _DOUBT).nonzero()[0].tolist():
+        start = max(0, place - _CONTEXT)
+        spans.append(
+            range(spans.pop().start if spans and start <= spans[-1].stop else start, min(len(odds), place + _CONTEXT))
+        )
+    return spans

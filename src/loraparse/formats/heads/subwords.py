@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
 from itertools import accumulate, chain, pairwise, repeat
-from operator import attrgetter, concat
+from operator import add, attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -109,7 +109,7 @@ class Subwords:
         if not pieces:
             return []
         _, _, shown, spaced = zip(*pieces, strict=True)
-        line = "".join(map(concat, map(_JOINERS.__getitem__, spaced), shown))[1:]
+        line = "".join(map(add, map(_JOINERS.__getitem__, spaced), shown))[1:]
         return list(map(self._run[is_shouted(shown)], line.split(" ")))
 
     def _encode(self, text: str) -> tuple[list[int], Any]:

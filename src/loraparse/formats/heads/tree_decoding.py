@@ -48,3 +48,23 @@ def with_subtypes(relations: Ints, logits: Floats, conventions: Conventions) -> 
         scores = np.where(universals == relations[:, None], logits[:, len(RELATIONS) + columns], 0)
         relations = np.where(scores.max(1) > 0, len(RELATIONS) + scores.argmax(1), relations)
     return list(labels[relations].tolist())
+
+
+class SentenceScores:
+    """One sentence's log-probabilities, by which a tree that breaks a guideline is mended."""
+
+    def __init__(self, outputs: FlatOutputs, arcs: Floats, start: int, count: int) -> None:
+        self._outputs, self._arcs, self._start, self._count = outputs, arcs, start, count
+
+    def upos(self, word: int) -> Floats:
+        return log_softmax(self._outputs["upos"][self._start + word])
+
+    def heads(self, word: int) -> Floats:
+        return self._arcs[self._start + word, : self._count + 1]
+
+    def relations(self, word: int, head: int) -> Floats:
+        heads = np.array([head])
+        scores: Floats = relation_scores(relation_logits(self._outputs, np.array([self._start + word]), heads), heads)[
+            0
+        ]
+        return scores

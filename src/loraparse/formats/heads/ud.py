@@ -1,19 +1,20 @@
 """UD in `heads`: each word's tags, features, lemma, head and relation."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, lru_cache, partial
-from itertools import chain, repeat
+from functools import cache, partial
+from itertools import chain
 from random import Random
 
 import numpy as np
 
+from loraparse.analysis.guidelines import conform
 from loraparse.analysis.items import Arc, Words, build
-from loraparse.analysis.lemmas import fold, without_joints
+from loraparse.analysis.lemmas import without_joints
 from loraparse.analysis.spec import TaskSpec
 from loraparse.analysis.tables import Tables
 from loraparse.analysis.variation import vary_tree
 from loraparse.corpus.annotation import RELATIONS, UPOS, split_features, universal
-from loraparse.corpus.text import normalize, plain_quotes
+from loraparse.corpus.text import plain_quotes
 from loraparse.engines.protocol import Arrays
 from loraparse.formats.heads.arrays import (
     Choices,
@@ -27,9 +28,17 @@ from loraparse.formats.heads.arrays import (
 from loraparse.formats.heads.base import HeadsTask
 from loraparse.formats.heads.conventions import Conventions, seen_conventions
 from loraparse.formats.heads.hashing import word_rows
+from loraparse.formats.heads.lemmatizer import Lemmatizer, dictionary_lemmas
 from loraparse.formats.heads.morphology import FeatureDecoder, XposDecoder
-from loraparse.formats.heads.subwords import Subwords
-from loraparse.formats.heads.tree_decoding import best_heads, relation_logits, relation_scores, with_subtypes
+from loraparse.formats.heads.subwords import Ints, Subwords
+from loraparse.formats.heads.tree_decoding import (
+    SentenceScores,
+    best_heads,
+    relation_logits,
+    relation_scores,
+    with_subtypes,
+)
+from loraparse.networks.shapes import IMPOSSIBLE
 
 
 class HeadsUD(HeadsTask[Words, list[Arc]]):
@@ -39,7 +48,7 @@ class HeadsUD(HeadsTask[Words, list[Arc]]):
 
     def __init__(self, spec: TaskSpec, tokenizer: Subwords, tables: Tables) -> None:
         super().__init__(spec, tokenizer, tables)
-        self._conventions = cache(lambda treebank: Conventions(spec, tables, treebank))
+        self.conventions = cache(lambda treebank: Conventions(spec, tables, treebank))
         self._features, self._subtypes = spec.shared("feature"), spec.shared("subtype")
         self._feature_columns = {feature: column for column, feature in enumerate(self._features)}
         attributes = [feature.partition("=")[0] for feature in self._features]
@@ -47,7 +56,11 @@ class HeadsUD(HeadsTask[Words, list[Arc]]):
         self._universals = np.array([RELATIONS.index(universal(label)) for label in self._subtypes], dtype=np.int64)
         self._feature_decoder = cache(FeatureDecoder)
         self._xpos_decoder = cache(lambda conventions: XposDecoder(conventions, partial(self.vectors, self.name)))
-        self._lemma_vectors = lru_cache(maxsize=1 << 12)(self._describe_lemmas)
+        self.lemmatizer = cache(self._make_lemmatizer)
+
+    def _make_lemmatizer(self, conventions: Conventions) -> Lemmatizer | None:
+        has_lemmas = any(conventions.lemmas.own.values())
+        return Lemmatizer(conventions, partial(self.vectors, self.name)) if has_lemmas else None
 
     @classmethod
     def seen_labels(cls, pairs: Iterable[tuple[Words, list[Arc]]]) -> Iterator[tuple[str, str, str]]:
@@ -64,7 +77,7 @@ class HeadsUD(HeadsTask[Words, list[Arc]]):
         return [(self.name, *tree) for tree in (vary_tree(item, answer, random) if random else [(item, answer)])]
 
     def _forms(self, item: Words, treebank: str) -> Sequence[str]:
-        return self._conventions(treebank).standard(item.forms)
+        return self.conventions(treebank).standard(item.forms)
 
     def count_tokens(self, item: Words) -> int:
         return sum(self.tokenizer.word_costs(self._forms(item, item.treebank)))
@@ -82,7 +95,7 @@ class HeadsUD(HeadsTask[Words, list[Arc]]):
         relations = [[RELATIONS.index(universal(arc.relation)) for arc in arcs] for _, arcs in pairs]
         xpos, lemmas = Choices(), Choices()
         for row, (item, arcs) in enumerate(pairs):
-            conventions = self._conventions(item.treebank)
+            conventions = self.conventions(item.treebank)
             features[row, : len(arcs)] += conventions.features[tags[row]]
             subtypes[row, : len(arcs)] += conventions.subtypes & (self._universals == np.c_[relations[row]])
             for unit, (form, arc) in enumerate(zip(self._forms(item, item.treebank), arcs, strict=True)):
@@ -107,40 +120,68 @@ class HeadsUD(HeadsTask[Words, list[Arc]]):
         }
 
     def decode(self, head: str, treebank: str, items: Sequence[Words], outputs: FlatOutputs) -> list[list[Arc]]:
-        conventions = self._conventions(treebank)
-        arcs = log_softmax(outputs["arcs"])
+        conventions, arcs = self.conventions(treebank), log_softmax(outputs["arcs"])
         heads, words = best_heads(arcs, outputs), np.arange(len(arcs))
         logits = relation_logits(outputs, words, heads)
         scores = relation_scores(logits, heads)
         relations = scores.argmax(1)
         confidences = self.spec.calibration.apply(np.exp(arcs[words, heads] + scores[words, relations]))
+        _require_tags(items, outputs)
         tags = outputs["upos"].argmax(1)
-        upos = list(map(UPOS.__getitem__, tags.tolist()))
-        forms = conventions.standard(list(chain.from_iterable(item.forms for item in items)))
-        lemmas = map(self._read_lemma, repeat(conventions), forms, upos, outputs["lemma"])
+        forms = list(chain.from_iterable(item.forms for item in items))
         columns = (
-            upos,
+            map(UPOS.__getitem__, tags.tolist()),
             heads.tolist(),
             with_subtypes(relations, logits, conventions),
             confidences.tolist(),
-            [None if lemma == "_" else lemma for lemma in lemmas],
-            self._feature_decoder(conventions)(tags, outputs["features"]),
-            self._xpos_decoder(conventions)(tags, outputs["xpos"]),
+            *self._morphology(conventions, forms, tags, outputs, slice(None)),
         )
-        return outputs.by_item(build(Arc, columns))
+        trees = outputs.by_item(build(Arc, columns))
+        return list(map(partial(self._finish, conventions, outputs, arcs), items, trees, outputs.starts.tolist()))
 
-    def _read_lemma(self, conventions: Conventions, form: str, upos: str, query: Floats) -> str | None:
-        if not (lexicon := conventions.lexicon):
-            return None
-        plain = plain_quotes(form)
-        if lemma := lexicon.get(f"{upos}\t{plain}") or (upos != "PROPN" and lexicon.get(f"{upos}\t{fold(plain)}")):
-            # The lexicon has one entry for all quotation marks, whose lemma may be a mark that this text lacks.
-            return form if lemma != plain == plain_quotes(lemma) else lemma
-        options, vectors, bonus = self._lemma_vectors(conventions, plain, upos)
-        lemma = options[(vectors @ query + bonus).argmax()]
-        return form if lemma == plain else normalize(" ".join(lemma.split())) or form
+    def _morphology(
+        self, conventions: Conventions, forms: Sequence[str], tags: Ints, outputs: FlatOutputs, words: slice | Ints
+    ) -> tuple[Sequence[str | None], ...]:
+        """The lemmas, features and XPOS of these words among the outputs, given their forms and tags."""
+        lemmatizer, upos = self.lemmatizer(conventions), list(map(UPOS.__getitem__, tags.tolist()))
+        return (
+            lemmatizer(forms, upos, outputs["lemma"][words]) if lemmatizer else [None] * len(forms),
+            self._feature_decoder(conventions)(tags, outputs["features"][words]),
+            self._xpos_decoder(conventions)(tags, outputs["xpos"][words]),
+        )
 
-    def _describe_lemmas(self, conventions: Conventions, form: str, upos: str) -> tuple[list[str], Floats, Floats]:
-        options, parts = conventions.lemma_options(form, upos)
-        bonus = np.array([conventions.familiarity(option, upos) for option in options], dtype=np.float32)
-        return options, self.vectors(self.name, parts), bonus
+    def _finish(
+        self, conventions: Conventions, outputs: FlatOutputs, arcs: Floats, item: Words, tree: list[Arc], start: int
+    ) -> list[Arc]:
+        """Make a sentence's tree follow the guidelines, and give the lemmas that depend on its language or its arcs."""
+        scores = SentenceScores(outputs, arcs, start, len(tree))
+        mended = conform(tree, item.forms, conventions.auxiliaries, scores, language=item.language)
+        if mended is not tree and (retagged := [i for i, arc in enumerate(mended) if arc.upos != tree[i].upos]):
+            retagged = [word for word in retagged if mended[word].relation != "goeswith"]
+            forms, tags = (
+                [item.forms[i] for i in retagged],
+                np.array([UPOS.index(mended[i].upos) for i in retagged], int),
+            )
+            found = self._morphology(conventions, forms, tags, outputs, start + np.array(retagged, int))
+            for word, lemma, feats, xpos in zip(retagged, *found, strict=True):
+                mended[word] = mended[word]._replace(lemma=lemma, feats=feats, xpos=xpos)
+        if not conventions.treebank:
+            lemmas = dictionary_lemmas(item.language, item.forms, [arc.upos for arc in mended])
+            return [arc._replace(lemma=lemma) for arc, lemma in zip(mended, lemmas, strict=True)]
+        if conventions.lemmas.marks_particles:
+            _join_particles(mended, conventions.lemmas.joint)
+        return mended
+
+
+def _require_tags(items: Sequence[Words], outputs: FlatOutputs) -> None:
+    """Leave a word whose UPOS the user's lexicon gives no other choice."""
+    for item, start in zip(items, outputs.starts.tolist(), strict=True):
+        for word, allowed in item.required_tags:
+            outputs["upos"][start + word, [tag not in allowed for tag in UPOS]] = IMPOSSIBLE
+
+
+def _join_particles(arcs: list[Arc], joint: str) -> None:
+    for particle in [arc for arc in arcs if arc.relation == "compound:prt" and arc.lemma]:
+        verb = arcs[particle.head - 1]
+        if verb.upos == "VERB" and verb.lemma and joint not in verb.lemma:
+            arcs[particle.head - 1] = verb._replace(lemma=f"{particle.lemma}{joint}{verb.lemma}")

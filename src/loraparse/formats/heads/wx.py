@@ -1,19 +1,21 @@
 """WX in `heads`: at each piece, whether its chunk goes on, ends as one word or is split; then how, and the tags."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, lru_cache, partial
 from itertools import chain, islice, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from loraparse.analysis.dictionary import Dictionary
 from loraparse.analysis.items import Line, Segment, build
 from loraparse.analysis.spec import TaskSpec
+from loraparse.analysis.spelling import STANDARD, standardize, uses_standard_spelling
 from loraparse.analysis.splitting import Split, Splitter, chunks, spell_out, useful_affixes
 from loraparse.analysis.tables import Tables
-from loraparse.corpus.text import has_spaceless, is_spaceless, to_form
+from loraparse.corpus.text import Piece, has_spaceless, is_spaceless, to_form
 from loraparse.engines.protocol import Arrays
 from loraparse.formats.base import IGNORE
 from loraparse.formats.heads.arrays import (
@@ -36,6 +38,9 @@ _UNTAGGED = ("_",)
 _SPACED = "words with spaces"
 _HIDDEN = "words that spaces do not show"
 _MANY_HIDDEN = 0.12  # of a treebank's chunks. Hebrew, Arabic and Vietnamese have more, and Portuguese fewer.
+# In these languages a split's host is a verb or a function word, so a dictionary can be expected to have it. In others,
+# such as English and Hebrew, it may be any name.
+_CHECKED_HOSTS = ("Catalan", "French", "German", "Italian", "Portuguese", "Spanish")
 _TAGGED_EVERY = 4  # chunks in training: these tags serve only a run that stops before UD, and some treebanks have 1,000
 
 
@@ -46,9 +51,8 @@ class HeadsWX(HeadsTask[Line, list[Segment]]):
 
     def __init__(self, spec: TaskSpec, tokenizer: Subwords, tables: Tables) -> None:
         super().__init__(spec, tokenizer, tables)
-        self._splitter = cache(
-            lambda treebank: Splitter(*(self._table(kind, treebank) for kind in ("prefix", "suffix")))
-        )
+        self._splitter = cache(self._make_splitter)
+        self._standard = cache(self._standard_spelling)
         self._has_shape = cache(lambda treebank, shape: shape in self._table("shape", treebank))
         self._splits = lru_cache(maxsize=1 << 13)(self._describe_splits)
         self._tags = cache(self._describe_tags)
@@ -57,12 +61,30 @@ class HeadsWX(HeadsTask[Line, list[Segment]]):
     def _table(self, field: str, treebank: str) -> list[str]:
         return self.tables.get(self.name, field, treebank)
 
+    def _standard_spelling(self, treebank: str) -> Callable[[str], str]:
+        """The function that gives a text in the treebank's spelling. It is `str` if there is nothing to change."""
+        if STANDARD not in self._table("spelling", treebank):
+            return str
+        return lru_cache(maxsize=1 << 14)(partial(standardize, language=self.spec.treebanks[treebank]))
+
+    def _make_splitter(self, treebank: str) -> Splitter:
+        affixes = self._table("prefix", treebank), self._table("suffix", treebank)
+        language, seen = self.spec.treebanks.get(treebank, ""), set(self._table("word", treebank))
+        if language not in _CHECKED_HOSTS:
+            return Splitter(*affixes, self._standard(treebank))
+        dictionary = Dictionary(language)
+        return Splitter(*affixes, is_word=lambda word: word.lower() in seen or dictionary.has_host(word))
+
     @classmethod
     def seen_labels(cls, pairs: Iterable[tuple[Line, list[Segment]]]) -> Iterator[tuple[str, str, str]]:
         splits: dict[str, list[tuple[str, str]]] = {}
         total, spaced = Counter[str](), Counter[str]()
+        forms: dict[tuple[str, str], list[str]] = {}
         for item, answer in pairs:
+            forms.setdefault((item.treebank, item.language), []).extend(piece.shown for piece in item.pieces)
             for span, tokens in chunks(item.pieces, answer):
+                if item.language in _CHECKED_HOSTS and len(tokens[0].words) > 1:
+                    yield from (("word", item.treebank, word.lower()) for word in tokens[0].words)
                 total[item.treebank] += 1
                 if "XPOS" in cls.columns and "_" not in (tags := _tags_of(tokens)).split(" "):
                     yield "xpos", item.treebank, tags
@@ -74,7 +96,11 @@ class HeadsWX(HeadsTask[Line, list[Segment]]):
         for treebank, count in total.items():
             if spaced[treebank] + len(splits.get(treebank, ())) > _MANY_HIDDEN * count:
                 yield "shape", treebank, _HIDDEN
-        for treebank, seen in splits.items():
+        for (treebank, language), seen_forms in forms.items():
+            seen = splits.get(treebank, [])
+            if uses_standard_spelling(seen_forms, language):
+                yield "spelling", treebank, STANDARD
+                seen = [(standardize(chunk, language), standardize(words, language)) for chunk, words in seen]
             yield from ((kind, treebank, affix) for kind, affix in useful_affixes(seen))
 
     def heads(self) -> dict[str, dict[str, int]]:
@@ -90,10 +116,15 @@ class HeadsWX(HeadsTask[Line, list[Segment]]):
         return self.name if deep else f"{self.name}-spaced"
 
     def count_tokens(self, item: Line) -> int:
-        return int(self.tokenizer.tokenize_pieces([item.pieces]).token_counts[0])
+        return int(self.tokenizer.tokenize_pieces([self._pieces(item, item.treebank)]).token_counts[0])
+
+    def _pieces(self, item: Line, treebank: str) -> Sequence[Piece]:
+        if (standard := self._standard(treebank)) is str:
+            return item.pieces
+        return [Piece(start, end, standard(shown), spaced) for start, end, shown, spaced in item.pieces]
 
     def encode(self, items: Sequence[Line], treebanks: Sequence[str]) -> FlatInputs:
-        pieces = [item.pieces for item in items]
+        pieces = list(map(self._pieces, items, treebanks))
         tokens = self.tokenizer.tokenize_pieces(pieces)
         return FlatInputs(self.tokenizer, tokens, piece_rows(self.name, pieces, tokens), self.treebank_rows(treebanks))
 

@@ -5,11 +5,12 @@ from random import Random
 
 import numpy as np
 
+from loraparse.analysis.guidelines import conform
 from loraparse.analysis.items import Arc, Words
 from loraparse.analysis.relations import ROOT, fixed_tree_labels, seen_tree_labels
 from loraparse.analysis.spec import SHARED, Limits
 from loraparse.corpus.trees import best_tree
-from loraparse.engines.protocol import Probe, Query, Scores
+from loraparse.engines.protocol import Engine, Probe, Query, Scores
 from loraparse.formats.onepass.base import OnepassTask, PromptLayout, Reading, Slot
 
 
@@ -51,6 +52,10 @@ class OnepassUD(OnepassTask[Words, list[Arc]]):
                 Slot(blank, "relation", arc.relation),
             ]
         return layout.ids, slots
+
+    def run(self, engine: Engine, adapter: str | None, items: Sequence[Words]) -> list[list[Arc]]:
+        trees = zip(items, super().run(engine, adapter, items), strict=True)
+        return [conform(tree, item.forms, None, language=item.language) for item, tree in trees]
 
     def query(self, item: Words) -> Query:
         layout, markers = self._lay_out(item, 0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from loraparse.analysis.guidelines import conform
 from loraparse.analysis.items import Arc, Words
 from loraparse.analysis.relations import ROOT, fixed_tree_labels, seen_tree_labels
 from loraparse.analysis.spec import Limits, TaskSpec
@@ -9,7 +10,7 @@ from loraparse.analysis.tables import Tables
 from loraparse.analysis.vocabulary import Vocabulary
 from loraparse.corpus.annotation import split_features
 from loraparse.corpus.text import show, show_word, split_pieces, to_form, visible
-from loraparse.engines.protocol import Decoder
+from loraparse.engines.protocol import Decoder, Engine
 from loraparse.formats.table.base import TableTask, Unknown, row
 from loraparse.formats.table.writer import Writer
 from loraparse.formats.wording import SAVED_DEFAULTS, split_template
@@ -83,6 +84,10 @@ class TableUD(TableTask[Words, list[Arc]]):
         return [
             label.partition(" ")[2] for label in self.labels("feats", language) if label.startswith(f"{upos} ")
         ] or ["_"]
+
+    def run(self, engine: Engine, adapter: str | None, items: Sequence[Words]) -> list[list[Arc]]:
+        trees = zip(items, super().run(engine, adapter, items), strict=True)
+        return [conform(tree, item.forms, None, language=item.language) for item, tree in trees]
 
     def decoder(self, item: Words) -> Decoder[list[Arc]]:
         writer = Writer(self.vocabulary, self.prompt(item))

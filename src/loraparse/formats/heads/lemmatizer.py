@@ -1,0 +1,166 @@
+"""Choosing lemmas, from the treebank's table, the network's scores for edit rules, and a dictionary."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from os.path import commonprefix
+from typing import NamedTuple
+
+import numpy as np
+
+from loraparse.analysis.dictionary import Dictionary
+from loraparse.analysis.lemma_table import ENDING_SIZES
+from loraparse.analysis.lemmas import capitalize, fold, without_joints
+from loraparse.analysis.spelling import in_script_of
+from loraparse.corpus.text import normalize, plain_quotes
+from loraparse.formats.heads.arrays import Floats, Options
+from loraparse.formats.heads.conventions import Conventions
+
+_LONGEST_WORD = 64  # a longer token is its own lemma
+_TRUSTED = 0.9  # from this agreement with the treebank, the dictionary's regular lemmas are taken without the network
+_USABLE = 0.6  # below this, the dictionary follows other conventions for the tag, and its irregular lemmas are no use
+
+
+class Evidence(NamedTuple):
+    """What speaks for one candidate lemma, besides the network's score."""
+
+    proposed: float
+    """The dictionary gives it for the form."""
+    proposed_trust: float
+    """The same, times the log-odds that the dictionary agrees with the treebank for this tag."""
+    irregular: float
+    """The dictionary gives it, and no rule does."""
+    vouched: float
+    """The dictionary has it as a lemma."""
+    word: float
+    """The dictionary has it as a form."""
+    known: float
+    """The treebank has it as a lemma with this tag."""
+    endings: float
+    """The number of its endings that such lemmas have too."""
+    odd_ending: float
+    """No such lemma has its last two letters."""
+    unsupported_start: float
+    """It begins otherwise than the form, and neither the dictionary nor the treebank has it."""
+    unchanged: float
+    """It is the form itself, apart from letter case."""
+
+
+WEIGHTS = Evidence(1.5, 1.0, -1.0, 2.0, 0.5, 2.3, 0.8, -1.0, -3.0, 0.0)
+"""In nats. `scripts/fit_lemma_weights.py` fits them on held-back dev sentences."""
+
+
+class Candidates(NamedTuple):
+    lemmas: list[str]
+    vectors: Floats
+    evidence: Floats
+    """[lemmas, the fields of `Evidence`]"""
+
+    def scores(self, query: Floats) -> Floats:
+        """The network's scores. It has never seen an irregular lemma's rule, so that gets the best of the others."""
+        scores = self.vectors @ query
+        return np.append(scores, scores.max()) if len(scores) < len(self.lemmas) else scores
+
+
+class Lemmatizer:
+    """For one treebank that has lemmas."""
+
+    def __init__(self, conventions: Conventions, vectors: Callable[[Options], Floats]) -> None:
+        self._conventions, self._vectors = conventions, vectors
+        self._table, self._dictionary, self._language = conventions.lemmas, conventions.dictionary, conventions.language
+        self._weights = np.array(WEIGHTS, dtype=np.float32)
+        self._lemma_or_candidates = lru_cache(maxsize=1 << 14)(self._look_up)
+
+    def __call__(self, forms: Sequence[str], tags: Sequence[str], queries: Floats) -> list[str | None]:
+        """Each word's lemma. A word type is looked up once, and only a doubtful one is put to the network."""
+        found = list(map(self._lemma_or_candidates, forms, tags))
+        return [
+            self._choose(each, forms[word], tags[word], queries[word]) if isinstance(each, Candidates) else each
+            for word, each in enumerate(found)
+        ]
+
+    def _look_up(self, written: str, upos: str) -> Candidates | str | None:
+        (form,) = self._conventions.standard([plain_quotes(written)])
+        listed, lower = self._table.lemmas[upos], fold(form, self._language)
+        key = form if form in listed or upos == "PROPN" else lower
+        if rivals := self._conventions.rivals.get((upos, key)):
+            return self._rivals(key, upos, rivals)
+        if (lemma := listed.get(key)) and not self._is_slip(lower, upos, lemma):
+            return self._finish(written, form, lemma)
+        if len(form) > _LONGEST_WORD:
+            return written
+        if regular := self._regular(form, upos):
+            return self._finish(written, form, self._table.as_written(regular, upos))
+        candidates = self.candidates(form, upos)
+        return candidates if len(candidates.lemmas) > 1 else self._written(written, candidates.lemmas[0], upos)
+
+    def _is_slip(self, form: str, upos: str, lemma: str) -> bool:
+        """Whether a verb's listed lemma is an annotation error: a trusted dictionary has the form but not that."""
+        if upos != "VERB" or not self._dictionary or self._table.joint or self._dictionary.exact(lemma) == lemma:
+            return False
+        return bool(self._dictionary.exact(form)) and self._table.trust(upos) >= _TRUSTED
+
+    def _regular(self, form: str, upos: str) -> str | None:
+        """A trusted dictionary's lemma for a lower-case form, if one of the tag's rules makes the same change."""
+        lemma = self._dictionary.exact(form) if form.islower() and upos != "PROPN" else None
+        if not lemma or lemma == form or self._table.trust(upos) < _TRUSTED:
+            return None
+        stem = len(commonprefix([form, lemma]))  # noqa: RUF071
+        return lemma if self._conventions.rules(upos).has_suffix_edit(form[stem:], lemma[stem:]) else None
+
+    def _rivals(self, form: str, upos: str, rivals: list[str]) -> Candidates:
+        lemmas, parts = self._conventions.lemma_options(form, upos)
+        rows = [lemmas.index(without_joints(form, rival)) for rival in rivals]
+        return Candidates(rivals, self._vectors(parts[rows]), np.zeros((len(rows), len(WEIGHTS)), np.float32))
+
+    def candidates(self, form: str, upos: str) -> Candidates:
+        """The lemmas that the rules make of a form in the standard spelling, then the dictionary's if it is another."""
+        lemmas, parts = self._conventions.lemma_options(form, upos)
+        table, lower = self._table, fold(form, self._language)
+        is_name = upos == "PROPN" or (upos, self._language) == ("NOUN", "German")
+        proposal = self._dictionary.lemma(form, is_name=is_name)
+        if len(lemmas) == 1 and not proposal:
+            return Candidates(lemmas, np.zeros((1, 1), np.float32), np.zeros((1, len(WEIGHTS)), np.float32))
+        trust = table.trust(upos) if proposal else 0.5
+        plain = [fold(table.plain(lemma), self._language) for lemma in lemmas]
+        wanted, regular = proposal and fold(proposal, self._language), len(lemmas)
+        if proposal and wanted and wanted not in plain and trust >= _USABLE:
+            lemmas, plain = [*lemmas, capitalize(proposal, self._language) if is_name else proposal], [*plain, wanted]
+
+        known, endings, odds, rows = table.known(upos), table.endings(upos), math.log(trust / (1 - trust)), []
+        for index, (lemma, folded) in enumerate(zip(map(table.plain, lemmas), plain, strict=True)):
+            entry, is_known, proposed = self._dictionary.exact(lemma), lemma in known, folded == wanted
+            shared = [lemma[-size:] in endings for size in ENDING_SIZES if size <= len(lemma)] or [True]
+            unsupported = not (entry or is_known) and folded[:2] != lower[:2]
+            by_dictionary = proposed, proposed * odds, index >= regular, entry == lemma, bool(entry)
+            rows.append((*by_dictionary, is_known, sum(shared[1:]), not shared[0], unsupported, folded == lower))
+        return Candidates(lemmas, self._vectors(parts), np.array(rows, dtype=np.float32))
+
+    def _choose(self, candidates: Candidates, written: str, upos: str, query: Floats) -> str | None:
+        best = (candidates.scores(query) + candidates.evidence @ self._weights).argmax()
+        return self._written(written, candidates.lemmas[best], upos)
+
+    def _written(self, written: str, lemma: str, upos: str) -> str | None:
+        (form,) = self._conventions.standard([plain_quotes(written)])
+        lemma = normalize(" ".join(lemma.split())) or form
+        return self._finish(written, form, self._table.as_written(lemma, upos))
+
+    def _finish(self, written: str, form: str, lemma: str) -> str | None:
+        """The lemma as the output has it. CoNLL-U cannot tell the lemma `_` from none."""
+        if self._table.marks_particles and without_joints(form, lemma) != self._table.plain(lemma):
+            lemma = lemma.partition(self._table.joint)[2]  # the particle is added where the tree has one
+        if written != form:
+            # The table has one entry for all quotation marks, whose lemma may be a mark that this text lacks.
+            is_same = plain_quotes(lemma) == form == plain_quotes(written)
+            return written if is_same else in_script_of(written, lemma, self._language)
+        return None if lemma == "_" else form if lemma != form == plain_quotes(lemma) else lemma
+
+
+def dictionary_lemmas(language: str, forms: Sequence[str], tags: Sequence[str]) -> list[str | None]:
+    """The lemmas in a language that the model was not trained on. A word that the dictionary lacks is its own lemma."""
+    if not (dictionary := Dictionary(language)):
+        return [None] * len(forms)
+    return [
+        None if form == "_" else form if upos == "PROPN" else normalize(dictionary.lemma(form) or fold(form, language))
+        for form, upos in zip(forms, tags, strict=True)
+    ]
