@@ -12,6 +12,8 @@ def test_two_workers_match_one_process_though_one_is_killed(cli, random_model, t
     records = ({"id": n, "text": f"It rains on day {n}. " * 6 + "x" * 2500} for n in range(160))
     (tmp_path / "a.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
     arguments = ["parse", tmp_path / "a.jsonl", "--model", random_model(), "--dtype", "float32", "--to", "jsonl"]
+    (tmp_path / "words.tsv").write_text("rains\tpour\n" + "".join(f"w{n}\tw\n" for n in range(3000)))
+    arguments += ["--lexicon", tmp_path / "words.tsv", "--enhanced"]
     pipes = {"stdout": subprocess.PIPE, "stderr": (tmp_path / "log").open("w")}
     with pipes["stderr"], subprocess.Popen([*COMMAND, *arguments, "--workers", "2"], **pipes, encoding="utf-8") as job:
         lines = [job.stdout.readline()]  # the pipe is full now, so the job waits with most of its work undone
@@ -32,8 +34,13 @@ def test_two_workers_match_one_process_though_one_is_killed(cli, random_model, t
     assert "object store" not in (tmp_path / "log").read_text()
 
     def read(lines):
-        return [(document.id, analysis(document)) for document in map(Document.from_json, lines)]
+        return [
+            (document.id, analysis(document), [word.deps for word in document])
+            for document in map(Document.from_json, lines)
+        ]
 
+    assert '"lemma": "pour"' in lines[-1]
+    assert '"deps"' in lines[-1]
     assert read(lines) == read(cli(*arguments).out.splitlines())
 
 

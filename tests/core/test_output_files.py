@@ -219,13 +219,28 @@ def test_json_lines_of_the_second_release_open():
         (["--device", "mps"], "device"),
         (["--keep", "stars"], "keep"),
         (["--confidence"], "confidence"),
+        (["--enhanced"], "enhanced"),
+        (["--treebank", "UD_English-GUM"], "treebank"),
+        (["--lexicon", "words.tsv"], "lexicon"),
     ],
 )
 def test_a_folder_resumes_only_with_the_same_options(parse, options, setting):
     Path("a.csv").write_text("text,stars\nHi,5\n")
+    Path("words.tsv").write_text("Hi\thello\n")
     for name, first, second in [("one/", [], options), ("two/", options, [])]:
         assert [parse("a.csv", "-o", name, *first).status for _ in range(2)] == [0, 0]
         assert f"differs in {setting}" in parse("a.csv", "-o", name, *second).err
+
+
+def test_a_lexicon_is_checked_first_and_guarded_like_input(parse):
+    Path("words.tsv").write_text("Hi\thello\n")
+    arguments = ["--text", "Hi", "--lexicon", "words.tsv", "-o"]
+    assert "both input and output" in parse(*arguments, "words.tsv").err
+    assert parse(*arguments, "out/").status == 0
+    Path("words.tsv").write_text("Hi\thowdy\n")
+    assert "differs in lexicon" in parse(*arguments, "out/").err
+    Path("words.tsv").write_text("Hi\thello\tGREETING\n")
+    assert ("line 1" in parse(*arguments, "new/").err, Path("new").exists()) == (True, False)
 
 
 def test_a_folder_without_output_takes_other_options(parse):

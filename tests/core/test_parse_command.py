@@ -1,3 +1,4 @@
+import csv
 import gzip
 import json
 import os
@@ -7,7 +8,7 @@ import time
 import pytest
 from support import COMMAND, ENGLISH, analysis, violations
 
-from loraparse import Document, parse_conllu
+from loraparse import Document, Pipeline, parse_conllu
 from loraparse.corpus import files
 from loraparse.jobs import folder
 
@@ -203,3 +204,19 @@ def test_standard_input_and_a_closed_pipe(random_model):
         assert job.stdout.readline() == b"# newdoc\n"
         job.stdout.close()
         assert job.stderr.read() == b""
+
+
+def test_treebank_lexicon_and_enhanced_reach_the_pipeline(cli, default, tmp_path, monkeypatch):
+    monkeypatch.setattr(Pipeline, "load", lambda *_, **__: default)
+    (tmp_path / "words.csv").write_text("Lemma;Form\nblorf;blorves\n")
+    text = "The blorves spoke and left."
+    treebank = max(name for name, language in default.treebanks.items() if language == "English")
+    arguments = ["parse", "--text", text, "--enhanced", "--treebank", treebank, "--lexicon", tmp_path / "words.csv"]
+    out = cli(*arguments).out
+    (sentence,) = parse_conllu(out).sentences
+    assert violations(out) == []
+    assert (sentence.get("treebank"), sentence.words[1].lemma) == (treebank, "blorf")
+    assert sentence.words[1].deps == "3:nsubj|5:nsubj"
+    assert "has not learnt the treebank" in cli(*arguments, "--treebank", "Klingon").err
+    rows = list(csv.DictReader(cli(*arguments, "--to", "csv").out.splitlines()))
+    assert [row["deps"] for row in rows] == [word.deps for word in sentence.words]

@@ -63,6 +63,7 @@ def _tree(words):
 def rule_pipeline():
     ud = Rule(_tree)
     ud.columns = ("LEMMA", "UPOS", "FEATS", "HEAD", "DEPREL")
+    ud.treebanks = {"UD_English-Mine": "English"}
     return Pipeline(ls=Rule(_sentences), wx=Rule(_words), ud=ud)
 
 

@@ -22,7 +22,16 @@ def test_one_text_or_many_get_what_to_json_gives(client):
 
 
 @pytest.mark.parametrize(
-    "options", [{"language": "de"}, {"language": ["de", "French"]}, {"until": "WX"}, {"line_breaks": "boundary"}]
+    "options",
+    [
+        {"language": "de"},
+        {"language": ["de", "French"]},
+        {"until": "WX"},
+        {"line_breaks": "boundary"},
+        {"enhanced": True},
+        {"treebank": "English-Mine"},
+        {"lexicon": [["home", "dwelling", None, "en"]]},
+    ],
 )
 def test_options_reach_the_pipeline(client, options):
     text = "Go home and then come back to the\nhouse by the river"
@@ -40,6 +49,10 @@ def test_options_reach_the_pipeline(client, options):
         ('{"text": "a", "language": "xx"}', "does not know the language"),
         ('{"text": "a", "language": "\\ud800"}', "language"),
         ('{"text": "a", "\\ud800": 1}', "body"),
+        ('{"text": "a", "treebank": "Klingon"}', "has not learnt the treebank"),
+        ('{"text": "a", "lexicon": "words.tsv"}', "lexicon: Input should be a valid list"),
+        ('{"text": "a", "lexicon": [["a", "b", "NAME"]]}', "Entry 1 of the lexicon"),
+        ('{"text": "a", "enhanced": true, "until": "WX"}', "need the stage UD"),
         ('{"text": "a"', "JSON"),
         (b'{"text": "\xe9"}', "body"),
         pytest.param(json.dumps({"text": "a", "language": ["en,fr"] * 101}), "at most 200 languages", id="languages"),

@@ -6,16 +6,17 @@ import sys
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Exit, Option
 
+from loraparse.analysis.lexicon import as_lexicon
 from loraparse.cli import options
 from loraparse.corpus.lines import LineBreaks
 from loraparse.errors import LoraparseError
 from loraparse.jobs.filetypes import InputKind
-from loraparse.jobs.folder import describe_models, describe_output, describe_precision
-from loraparse.jobs.inputs import Input, InputString, find_inputs
+from loraparse.jobs.folder import describe_file, describe_models, describe_output, describe_precision
+from loraparse.jobs.inputs import Input, InputFile, InputString, find_inputs
 from loraparse.jobs.output import choose_format, protect_inputs, write_file, write_folder, write_stream
 from loraparse.jobs.parts import PART_CHARACTERS
 from loraparse.jobs.reading import CorpusReader, check_options
@@ -60,6 +61,15 @@ def parse(
     encoding: Annotated[
         str | None, Option(help="The encoding, if there is no byte-order mark. [default: utf-8]")
     ] = None,
+    treebank: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Follow this treebank's conventions in its language. Repeatable."),
+    ] = None,
+    lexicon: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A CSV or TSV of your own words: form, lemma, and optionally upos and language."),
+    ] = None,
+    enhanced: Annotated[bool, Option("--enhanced", help="Fill DEPS with enhanced dependencies.")] = False,
     until: options.Until = "UD",
     to: Annotated[
         Literal["conllu", "jsonl", "csv", "tsv", "tree", "html"] | None,
@@ -96,6 +106,7 @@ def parse(
         protect_inputs(found, target)
     else:
         inputs = [InputString(text, input_kind or "text")]
+    protect_inputs([InputFile(lexicon)] if lexicon else [], target)
     particular = {
         "--text-field": text_field,
         "--id-field": id_field,
@@ -104,9 +115,11 @@ def parse(
         "--line-breaks": line_breaks,
     }
     check_options(inputs, [option for option, value in particular.items() if value is not None])
-    choice = OutputChoice(choose_format(to, target, is_folder=resumable), tuple(dict.fromkeys(keep or ())), confidence)
-    if choice.name in ("tree", "html") and keep:
-        raise LoraparseError(f"The format {choice.name} has no place for --keep. Use conllu, jsonl, csv or tsv.")
+    to_format = choose_format(to, target, is_folder=resumable)
+    choice = OutputChoice(to_format, keep=tuple(dict.fromkeys(keep or ())), confidence=confidence, deps=enhanced)
+    if to_format in ("tree", "html") and (keep or enhanced):
+        option = "--keep" if keep else "--enhanced"
+        raise LoraparseError(f"The format {to_format} has no place for {option}. Use conllu, jsonl, csv or tsv.")
 
     is_jsonl = choice.name == "jsonl"
     kept = None if is_jsonl and not keep else choice.keep
@@ -121,9 +134,10 @@ def parse(
     load = partial(
         Pipeline.load, model, parser=parser, engine=engine, tensor_parallel=tensor_parallel, **engine_options
     )
-    languages = [name for names in language for name in names.split(",")] if language else None
-    parsing = {"language": languages, "line_breaks": line_breaks or "auto", "until": until}
-    work = Work(load=load, options=parsing, output=choice)
+    parsing: dict[str, Any] = {"language": _listed(language), "line_breaks": line_breaks or "auto", "until": until}
+    parsing |= {"treebank": _listed(treebank), "enhanced": enhanced}
+    # The lexicon is read here, so that its faults show before a model loads and Ray's workers need no copy of the file.
+    work = Work(load=load, options=parsing | {"lexicon": lexicon and as_lexicon(lexicon)}, output=choice)
     runner: Runner = work
     if workers:
         from loraparse.jobs.cluster import Cluster
@@ -132,10 +146,9 @@ def parse(
 
     run = CorpusRun(reader(inputs), runner)
     if target and resumable:
-        settings = describe_models([model, parser] if parser else [model]) | parsing
-        write_folder(
-            run, target, choice, settings | describe_precision(dtype, engine, device) | describe_output(choice)
-        )
+        settings = describe_precision(dtype, engine, device) | describe_models([model, parser] if parser else [model])
+        settings |= parsing | {"lexicon": lexicon and describe_file(lexicon)} | describe_output(choice)
+        write_folder(run, target, choice, settings)
     elif target:
         write_file(run, target, choice)
     else:
@@ -144,3 +157,8 @@ def parse(
         logger.error("%s", summary)
     if run.problems:
         raise Exit(1)
+
+
+def _listed(values: list[str] | None) -> list[str] | None:
+    """The names in a repeatable option, each of whose values may hold several with commas between them."""
+    return [name for names in values for name in names.split(",")] if values else None

@@ -102,7 +102,8 @@ class OutputFolder:
         if state.settings.get("model") == _FIRST_STARTER and settings["model"] == describe_models(["starter"])["model"]:
             logger.warning("The starter has been retrained since this job began, so it may find other sentence ends.")
             state.settings["model"] = settings["model"]
-        if changed := [key for key in settings if settings[key] != state.settings.get(key)]:
+        # An option that is off equals one that did not exist when the folder was made.
+        if changed := [key for key in settings if (settings[key] or None) != (state.settings.get(key) or None)]:
             raise LoraparseError(
                 f"{self._path} holds a job that differs in {', '.join(changed)}. Run it as before, or give another "
                 "folder."
@@ -215,12 +216,15 @@ def describe_models(names: Iterable[str | None]) -> dict[str, str]:
     return {"model": manifests.hexdigest(), "weights": contents.hexdigest()}
 
 
-def describe_precision(dtype: str, engine: str, device: str) -> dict[str, str | None]:
+def describe_precision(dtype: str, engine: str, device: str) -> dict[str, Any]:
     """The settings that decide the arithmetic. The engine and the kind of device count only if they choose the type."""
     is_open = dtype == "auto"
     return {"dtype": dtype, "engine": engine if is_open else None, "device": device.split(":")[0] if is_open else None}
 
 
+def describe_file(path: Path) -> str:
+    return hashlib.sha256(path.expanduser().read_bytes()).hexdigest()
+
+
 def describe_output(choice: OutputChoice) -> dict[str, Any]:
-    """The output's settings. An option that is off is `None`, as it is in a folder from before the option existed."""
-    return {"to": choice.name, "keep": list(choice.keep) or None, "confidence": choice.confidence or None}
+    return {"to": choice.name, "keep": list(choice.keep), "confidence": choice.confidence}

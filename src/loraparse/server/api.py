@@ -15,26 +15,32 @@ from loraparse.server.replies import JSON, REFUSALS
 from loraparse.server.scheduler import ParseTask, Scheduler
 
 MAX_TEXTS = 10_000
-_MAX_LANGUAGES = 200
+MAX_LEXICON_ENTRIES = 10_000
+_MAX_NAMES = 200
 
-Language = Annotated[str, Field(max_length=200)]
+Name = Annotated[str, Field(max_length=200)]
+LexiconEntry = Annotated[list[Name | None], Field(min_length=2, max_length=4)]
 
 
 class Options(Schema):
-    language: Language | Annotated[list[Language], Field(max_length=_MAX_LANGUAGES)] | None = Field(
+    language: Name | Annotated[list[Name], Field(max_length=_MAX_NAMES)] | None = Field(
         None, description="A name or an ISO 639 code, or several to choose among. By default it is detected."
     )
     until: StageName = Field("UD", description="The last stage to run: sentences, words or trees.")
     line_breaks: LineBreaks = Field(
         "auto", description="A line break ends a sentence always (`boundary`), never (`space`), or unless it is a wrap."
     )
+    treebank: Name | Annotated[list[Name], Field(max_length=_MAX_NAMES)] | None = Field(
+        None, description="A treebank whose conventions to follow in its language, or one for each of several."
+    )
+    enhanced: bool = Field(False, description="Whether to fill each word's `deps` with enhanced dependencies.")
 
     @field_validator("language")
     @classmethod
     def _check_count(cls, language: str | list[str] | None) -> str | list[str] | None:
         """Names are looked up on the event loop, and one string can hold many, with commas between them."""
-        if isinstance(language, list) and sum(name.count(",") + 1 for name in language) > _MAX_LANGUAGES:
-            raise ValueError(f"give at most {_MAX_LANGUAGES} languages")
+        if isinstance(language, list) and sum(name.count(",") + 1 for name in language) > _MAX_NAMES:
+            raise ValueError(f"give at most {_MAX_NAMES} languages")
         return language
 
     def for_pipeline(self, known: Sequence[str]) -> dict[str, Any]:
@@ -47,6 +53,13 @@ class ParseRequest(Options):
     text: str | None = Field(None, description="One text. The answer is its document.")
     texts: list[str] | None = Field(
         None, max_length=MAX_TEXTS, fail_fast=True, description="Many texts. The answer is a list of their documents."
+    )
+    # Only entries are taken. The pipeline would read a string as a path on the server.
+    lexicon: list[LexiconEntry] = Field(
+        [],
+        max_length=MAX_LEXICON_ENTRIES,
+        fail_fast=True,
+        description="Your own words. Each entry is a form and its lemma, then optionally a UPOS and a language.",
     )
 
     @model_validator(mode="after")
@@ -83,9 +96,9 @@ def routes(scheduler: Scheduler) -> APIRouter:
             return Response(lines if request.texts is None else f"[{lines}]", media_type=JSON)
 
         task = ParseTask(
-            characters=sum(len(text) + 1 for text in texts),
+            characters=sum(len(text) + 1 for text in texts) + len(request.lexicon),  # a long lexicon is work too
             read=lambda: [Document(text) for text in texts],
-            options=request.for_pipeline(languages),
+            options=request.for_pipeline(languages) | {"lexicon": request.lexicon or None},
             write=write,
         )
         return await scheduler.run(task)
