@@ -75,6 +75,13 @@ def test_the_list_names_the_place_and_the_doubtful_words(cli, corpus):
     assert lines[1:3] == ["French x x x", "  2 x (dep 0.30)"]
 
 
+def test_a_confidence_that_is_no_number_does_not_upset_the_order(cli, corpus):
+    english = rated("English")
+    english.words[0].confidence = float("nan")
+    (corpus / "a.jsonl").write_text(english.to_json())
+    assert [entry["mean"] for entry in json.loads(cli("doubts", corpus, "--json").out)] == [0.6, 0.7, 0.818, 0.9, 0.9]
+
+
 def test_text_cannot_steer_the_terminal(cli, tmp_path):
     (path := tmp_path / "a.conllu").write_text("1\ta\x1b[2J\t_\tX\t_\t_\t0\troot\t_\tConfidence=0.1\n\n")
     assert cli("doubts", path).out.splitlines()[1] == "a\\x1b[2J"

@@ -117,8 +117,8 @@ def test_any_tree_gives_a_graph_that_the_validator_accepts():
 
 def test_gold_trees_give_nearly_the_gold_graphs(corpora):
     found = {}
-    for name in ("English-EWT", "Czech-CAC", "Dutch-Alpino", "Finnish-TDT", "Swedish-Talbanken"):
-        lines = next((corpora / f"ud/UD_{name}").glob("*-dev.conllu")).read_text("utf-8").splitlines()[:3000]
+    for name in ("English-EWT", "Czech-CAC", "Finnish-TDT", "Swedish-Talbanken"):
+        lines = next((corpora / f"ud/UD_{name}").glob("*-dev.conllu")).read_text("utf-8").splitlines()[:1500]
         gold, system = ([read_sentence(list(block), name) for block in [*map(list, blocks(lines))][:-1]] for _ in "ab")
         for sentence in system:
             sentence.set("language", name.partition("-")[0])

@@ -155,7 +155,7 @@ def test_report_and_bootstrap(tmp_path, cli):
     tags, parser = [], HTMLParser()
     parser.handle_starttag = lambda tag, _: tags.append(tag)
     parser.feed((tmp_path / "r.html").read_text(encoding="utf-8"))
-    assert (tags.count("img"), tags.count("svg"), tags.count("script")) == (3, 8, 0)
+    assert (tags.count("img"), tags.count("figure"), tags.count("script")) == (3, 8, 0)
 
 
 @pytest.mark.parametrize("mode", ["raw", "stages"])

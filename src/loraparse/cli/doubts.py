@@ -18,7 +18,7 @@ from loraparse.corpus.document import Document, Sentence
 from loraparse.corpus.languages import matching
 from loraparse.corpus.spacing import join_forms
 from loraparse.errors import LoraparseError
-from loraparse.jobs.inputs import InputFile, find_inputs
+from loraparse.jobs.inputs import ENCODING_REMEDY, InputFile, find_inputs
 from loraparse.jobs.lines import ESCAPED_CHARACTERS, read_lines
 from loraparse.scoring.doubts import Doubt, Ranking, confidences, most_doubtful
 from loraparse.views.layout import is_doubtful
@@ -78,12 +78,12 @@ def _find_files(paths: list[Path]) -> list[InputFile]:
 
 
 def _read(file: InputFile) -> Iterator[tuple[Sentence, str]]:
-    """Each sentence with its file and line. The first line that is not blank tells the format."""
+    """Each sentence with its file and line. Without a .jsonl suffix, the first line with text tells the format."""
     lines = _lines(file)
     opening = [next(lines, "")]
     while opening[-1] and not bare(opening[-1]).strip():
         opening.append(next(lines, ""))
-    if bare(opening[-1]).lstrip().startswith("{"):
+    if file.kind == "jsonl" or bare(opening[-1]).lstrip().startswith("{"):
         yield from _read_documents(chain(opening, lines), file.name)
         return
     for block in blocks(chain(opening, lines)):
@@ -94,7 +94,7 @@ def _read(file: InputFile) -> Iterator[tuple[Sentence, str]]:
 def _lines(file: InputFile) -> Iterator[str]:
     for line in read_lines(file.open(), ESCAPED_CHARACTERS):
         if line.problem:
-            raise LoraparseError(line.problem.message.partition(" If it is text, name its encoding")[0])
+            raise LoraparseError(line.problem.message.replace(ENCODING_REMEDY, "Save it as UTF-8."))
         yield line.text
 
 

@@ -28,7 +28,8 @@ class Doubt(NamedTuple):
 
 
 def confidences(sentence: Sentence) -> list[float]:
-    return [word.confidence for word in sentence.words if word.confidence is not None]
+    """The confidences of the sentence's words, without any that is missing or no probability."""
+    return [word.confidence for word in sentence.words if word.confidence is not None and 0 <= word.confidence <= 1]
 
 
 def most_doubtful(sentences: Iterable[tuple[Sentence, str]], count: int, by: Ranking = "mean") -> list[Doubt]:
