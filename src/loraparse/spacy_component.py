@@ -8,7 +8,6 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
-from loraparse.analysis.enhanced import enhance
 from loraparse.pipeline import Pipeline
 from loraparse.views.spacy_doc import noun_chunks, register_extensions
 
@@ -47,10 +46,9 @@ class Component:
     def pipe(self, docs: Iterable[Doc], batch_size: int = 0) -> Iterator[Doc]:
         """Parse a stream of documents. `batch_size` is ignored, since loraparse batches by characters."""
         old, waiting = tee(docs)
-        parsed = self.pipeline.parse_many((doc.text for doc in waiting), language=self._language)
+        texts = (doc.text for doc in waiting)
+        parsed = self.pipeline.parse_many(texts, language=self._language, enhanced=self._enhanced)
         for doc, document in zip(old, parsed, strict=True):
-            for sentence in document.sentences if self._enhanced else ():
-                enhance(sentence)
             yield _carry_over(doc, document.to_spacy(doc.vocab))
 
 
