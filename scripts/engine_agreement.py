@@ -12,8 +12,7 @@ import json
 from loraparse import Pipeline
 from loraparse.corpus.rawtext import as_raw_text
 from loraparse.corpus.treebank import Treebank
-from loraparse.evaluation import evaluate
-from loraparse.scoring.metrics import figures
+from loraparse.training.stage_scores import score_stages
 
 
 def main(given: list[str] | None = None) -> None:
@@ -24,12 +23,12 @@ def main(given: list[str] | None = None) -> None:
     parser.add_argument("--split", choices=["dev", "test"], default="test")
     parser.add_argument("--dtype", choices=["auto", "float32", "bfloat16"], default="auto")
     arguments = parser.parse_args(given)
-    text = as_raw_text(Treebank.at(arguments.treebank).sentences(arguments.split)[: arguments.limit])
+    text = as_raw_text(Treebank.at(arguments.treebank).sentences(arguments.split)[: arguments.limit]).text
     pipeline = Pipeline.load(arguments.model, engine="transformers", dtype=arguments.dtype)
     reference = pipeline.parse(text)
     pipeline.close()
     pipeline = Pipeline.load(arguments.model, engine="vllm", dtype=arguments.dtype)
-    agreement = figures(evaluate(pipeline, reference.sentences, "stages")[0])
+    agreement = score_stages({"LS": pipeline.ls, "WX": pipeline.wx, "UD": pipeline.ud}, reference.sentences)
     pipeline.close()
     print(json.dumps({"words": len(reference.words), "agreement": agreement}))
 

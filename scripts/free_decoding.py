@@ -22,9 +22,8 @@ from loraparse.corpus.text import split_graphemes, to_form, visible
 from loraparse.corpus.treebank import Treebank
 from loraparse.corpus.trees import find_fault
 from loraparse.engines.protocol import Decoder, Step
-from loraparse.evaluation import evaluate
 from loraparse.models.running import ModelStage
-from loraparse.scoring.metrics import figures
+from loraparse.training.stage_scores import score_stages
 
 
 def read_sentences(item: Passage, text: str) -> Sentences:
@@ -126,11 +125,12 @@ def main(given: list[str] | None = None) -> None:
     parser.add_argument("--only", choices=["constrained", "free"])
     arguments = parser.parse_args(given)
     gold = Treebank.at(arguments.treebank).sentences(arguments.split)[: arguments.limit]
-    loaded = Pipeline.load(arguments.model, engine="transformers")
+    pipeline = Pipeline.load(arguments.model, engine="transformers")
+    loaded = {name: stage for name, stage in (("LS", pipeline.ls), ("WX", pipeline.wx), ("UD", pipeline.ud)) if stage}
     for mode in [arguments.only] if arguments.only else ["constrained", "free"]:
-        stages = {name: CheckedStage(getattr(loaded, name), mode == "free") for name in ("ls", "wx", "ud")}
-        scores = figures(evaluate(Pipeline(**stages), gold, "stages")[0])
-        broken = {name.upper(): 100 * stage.tally[True] / stage.tally.total() for name, stage in stages.items()}
+        stages = {name: CheckedStage(stage, mode == "free") for name, stage in loaded.items()}
+        scores = score_stages(stages, gold)
+        broken = {name: 100 * stage.tally[True] / stage.tally.total() for name, stage in stages.items()}
         print(json.dumps({"decoding": mode, **scores, "broken": broken}), flush=True)
     words = [(word, len(sentence.words)) for sentence in gold for word in sentence.words]
     left = sum(word.head == word.id - 1 for word, _ in words)

@@ -1,6 +1,7 @@
 """Every setting takes effect, or the run says that it cannot. Runs can be ended early, and slimmed."""
 
 import json
+import shutil
 
 import pytest
 import torch
@@ -50,6 +51,13 @@ def test_spaced_layers_above_layers_are_refused(base, layers):
     assert make_plan(recipe, "LS").actual == {}
     with pytest.raises(LoraparseError, match=f"`spaced_layers` is 3, but WX reads only {layers or 2}"):
         make_plan(recipe, "WX")
+
+
+def test_a_base_model_of_an_unknown_kind_is_explained(base, tmp_path):
+    folder = shutil.copytree(base("encoder"), tmp_path / "base")
+    (folder / "config.json").write_text('{"model_type": "unheard-of"}')
+    with pytest.raises(LoraparseError, match="Cannot read the number of layers"):
+        make_plan(tiny_recipe(folder, "heads"), "UD")
 
 
 def test_an_adapter_of_another_kind_does_not_count_as_done(base, tmp_path):

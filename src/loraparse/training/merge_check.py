@@ -69,7 +69,7 @@ def _score(whole: Pipeline, gold: Sequence[Sentence], tasks: Sequence[TaskName])
 
 def _own_analysis(pipeline: Pipeline) -> list[Sentence]:
     last: StageName = "UD" if pipeline.ud else "WX" if pipeline.wx else "LS"
-    known = getattr(pipeline, last.lower()).languages
+    known = next(stage.languages for stage in (pipeline.ud, pipeline.wx, pipeline.ls) if stage)
     samples = {name: texts for name, texts in _SAMPLES.items() if name in known} or {known[0]: _SAMPLES["English"]}
     sentences = []
     for language, texts in samples.items():

@@ -75,4 +75,7 @@ def _actual_layers(mix: str, settings: Settings, available: int, earlier: dict[T
 def _count_layers(base: Path) -> int:
     from transformers import AutoConfig
 
-    return int(AutoConfig.from_pretrained(base, trust_remote_code=False).get_text_config().num_hidden_layers)
+    try:
+        return int(AutoConfig.from_pretrained(base, trust_remote_code=False).get_text_config().num_hidden_layers)
+    except (OSError, ValueError, AttributeError) as error:
+        raise LoraparseError(f"Cannot read the number of layers of the base model in {base}: {error}") from None
