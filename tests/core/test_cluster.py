@@ -11,9 +11,19 @@ from loraparse import Document
 def test_two_workers_match_one_process_though_one_is_killed(cli, random_model, tmp_path):
     records = ({"id": n, "text": f"It rains on day {n}. " * 6 + "x" * 2500} for n in range(160))
     (tmp_path / "a.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
-    arguments = ["parse", tmp_path / "a.jsonl", "--model", random_model(), "--dtype", "float32", "--to", "jsonl"]
+    arguments = [
+        "parse",
+        tmp_path / "a.jsonl",
+        "--model",
+        random_model("encoder", "heads"),
+        "--engine",
+        "onnx",
+        "--to",
+        "jsonl",
+    ]
     (tmp_path / "words.tsv").write_text("rains\tpour\n" + "".join(f"w{n}\tw\n" for n in range(3000)))
     arguments += ["--lexicon", tmp_path / "words.tsv", "--enhanced"]
+    alone = cli(*arguments).out.splitlines()  # this also exports the model, so no worker imports torch
     pipes = {"stdout": subprocess.PIPE, "stderr": (tmp_path / "log").open("w")}
     with pipes["stderr"], subprocess.Popen([*COMMAND, *arguments, "--workers", "2"], **pipes, encoding="utf-8") as job:
         lines = [job.stdout.readline()]  # the pipe is full now, so the job waits with most of its work undone
@@ -41,7 +51,7 @@ def test_two_workers_match_one_process_though_one_is_killed(cli, random_model, t
 
     assert '"lemma": "pour"' in lines[-1]
     assert '"deps"' in lines[-1]
-    assert read(lines) == read(cli(*arguments).out.splitlines())
+    assert read(lines) == read(alone)
 
 
 def _command(process):
