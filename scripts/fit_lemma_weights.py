@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import logsumexp
 
 from loraparse import Pipeline
 from loraparse.analysis import gold
@@ -54,17 +53,19 @@ def main() -> None:
     stage: Any = Pipeline.load(arguments.model).ud
     treebanks = [Treebank.at(arguments.data / name) for name in stage.task.spec.defaults.values()]
     found = [choice for treebank in treebanks if treebank.files("dev") for choice in choices(stage, treebank)]
-    most = max(len(right) for _, right in found)
-    features = np.array([np.pad(each, ((0, most - len(each)), (0, 0))) for each, _ in found])
-    right = np.array([np.pad(each, (0, most - len(each))) for _, each in found])
-    real = np.arange(most) < np.array([len(each) for _, each in found])[:, None]
+    features, right = (np.concatenate(column) for column in zip(*found, strict=True))
+    sizes = np.array([len(each) for _, each in found])
+    starts = sizes.cumsum() - sizes
 
     def loss(weights: np.ndarray) -> float:
         scores = features @ weights
-        return float(np.mean(logsumexp(scores, 1, b=real) - logsumexp(scores, 1, b=right)))
+        chances = np.exp(scores - np.maximum.reduceat(scores, starts).repeat(sizes)) + 1e-30
+        return float(np.log(np.add.reduceat(chances, starts) / np.add.reduceat(chances * right, starts)).mean())
 
     def accuracy(weights: np.ndarray) -> float:
-        return float(right[np.arange(len(right)), np.where(real, features @ weights, -np.inf).argmax(1)].mean())
+        scores = features @ weights
+        is_best = scores == np.maximum.reduceat(scores, starts).repeat(sizes)
+        return float(np.logical_or.reduceat(is_best & right, starts).mean())
 
     current = np.array([1, *WEIGHTS])
     fitted = minimize(loss, current).x

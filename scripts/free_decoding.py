@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from loraparse import Pipeline
-from loraparse.analysis.items import Arc, Line, Passage, Segment, Sentences, Words
+from loraparse.analysis.items import Arc, Passage, Segment, Sentences, SentenceText, Words
 from loraparse.corpus.text import split_graphemes, to_form, visible
 from loraparse.corpus.treebank import Treebank
 from loraparse.corpus.trees import find_fault
@@ -39,7 +39,7 @@ def read_sentences(item: Passage, text: str) -> Sentences:
     return Sentences(scores, sorted(start for start in starts if start and start < len(item.pieces)))
 
 
-def read_segments(item: Line, text: str) -> list[Segment]:
+def read_segments(item: SentenceText, text: str) -> list[Segment]:
     graphemes = split_graphemes(item.text, item.pieces)
     characters = "".join(grapheme.shown for grapheme in graphemes)
     count_at = {end: n for n, end in enumerate(accumulate((len(g.shown) for g in graphemes), initial=0))}
@@ -75,7 +75,7 @@ def read_arcs(item: Words, text: str) -> list[Arc]:
     return answer
 
 
-READERS: dict[type, Any] = {Passage: read_sentences, Line: read_segments, Words: read_arcs}
+READERS: dict[type, Any] = {Passage: read_sentences, SentenceText: read_segments, Words: read_arcs}
 
 
 class CheckedStage(ModelStage[Any, Any]):

@@ -12,6 +12,6 @@ experiment:
   seeds: [1, 2, 3]
   sizes: [100]
   conditions:
-    with-relatives: {train: [{repeat: 5}, data/relatives.conllu]}
-    with-inflected: {train: [{repeat: 5}, data/relatives-inflected.conllu]}
+    with-relatives: {train: [{weight: 5}, data/relatives.conllu]}
+    with-inflected: {train: [{weight: 5}, data/relatives-inflected.conllu]}
     alone: {}

@@ -1,4 +1,5 @@
 import io
+import os
 import tarfile
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -66,3 +67,10 @@ def test_recipes_and_training_get_what_is_missing(cli, requests, tmp_path, base)
     options = ["--recipe", "small", "--base-model", base("llama"), "--task", "UD", "--max-steps", 1]
     assert cli("train", *options, "--treebank", "UD_English-Tiny", "--output", tmp_path / "model").status == 0
     assert [path.rpartition("/")[2] for path in requests] == ["r2.10.tar.gz", "r2.17.tar.gz"]
+
+
+def test_the_default_models_text_is_downloaded_from_its_collection(cli, requests, tmp_path, monkeypatch):
+    monkeypatch.setenv("LORAPARSE_TEXT_MIRROR", os.environ["LORAPARSE_UD_MIRROR"] + "/Text-Tiny")
+    assert cli("download", "tatoeba/deu", "ntrex/eng").status == 0
+    assert [path.rpartition("/")[2] for path in requests] == ["tatoeba.deu-eng.deu", "newstest2019-src.eng.txt"]
+    assert sorted(cached(tmp_path)) == ["cache/text/ntrex/eng.txt", "cache/text/tatoeba/deu.txt"]

@@ -91,7 +91,7 @@ def test_wrapping_and_batching_change_nothing(default):
 def test_the_folder_is_small_and_its_data_is_the_recipes(cli):
     assert sum(path.stat().st_size for path in MODELS["multilingual"].rglob("*") if path.is_file()) < 50e6
     recipe, tasks = load_recipe("multilingual"), ModelFolder.open().manifest.tasks
-    assert {data.treebank for data in tasks["UD"].data} == {entry.name for entry in recipe.treebanks}
+    assert {data.treebank for data in tasks["UD"].data} <= {entry.name for entry in recipe.treebanks}
     summary = json.loads(cli("info", "--json").out)
     assert summary["licence"] == "cc-by-sa-4.0"
     assert all(licence.startswith(("CC BY ", "CC BY-SA ")) for licence in summary["data_licences"])

@@ -12,7 +12,7 @@ import pytest
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 from support import analysis, assert_guarantees, run, tiny_recipe
 
-from loraparse import Pipeline, from_tokens, parse_conllu
+from loraparse import Pipeline, from_tokens
 from loraparse.analysis import identifier
 from loraparse.engines import onnx_cache, onnx_engine, onnx_export
 from loraparse.engines.batching import ahead
@@ -38,8 +38,7 @@ def test_it_equals_torch_and_then_needs_none(random_model, random_pipeline):
     program += "finally: print({'torch', 'transformers'} & {*sys.modules})"
     options = ["--model", model, "--dtype", "float32", "--device", "cpu", "--text", TEXTS[1]]
     result = run("parse", *options, command=[sys.executable, "-c", program], env=os.environ | {"HF_HUB_OFFLINE": "1"})
-    conllu, imported = result.stdout.rsplit("\n", 2)[:2]
-    assert (analysis(parse_conllu(conllu)), imported) == (analysis(pipeline.parse(TEXTS[1])), "set()")
+    assert result.stdout == pipeline.parse(TEXTS[1]).to_conllu() + "set()\n"
 
 
 def test_a_decoder_is_exported_in_int8(base, tmp_path, monkeypatch):

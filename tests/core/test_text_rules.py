@@ -107,6 +107,21 @@ def test_a_closing_mark_starts_no_sentence():
     assert sentences("走。”(好。) »Ja", cuts=True) == ["走", "。”", "(", "好", "。)", "»", "Ja"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sra. Vidal", "Dhr. Bakker", "проф. Иванов", "al. (", "?» disse", "!«, rief", "? —dijo", "? — perguntou",
+        '?" she', "!” Tom",
+    ],
+)  # fmt: skip
+def test_a_title_or_a_speech_tag_ends_no_sentence(text):
+    assert [text in each for each in sentences(f"et {text} shouted.", cuts=True)].count(True) == 1
+
+
+def test_a_new_sentence_may_follow_a_quotation():
+    assert sentences('?" Tom left', cuts=True) == ["?", '"', "Tom", "left"]
+
+
 def test_a_list_mark_stays_with_its_item():
     assert sentences("1. Go\n2. Stop", cuts=True) == ["1. Go", "2. Stop"]
 
@@ -118,7 +133,7 @@ def test_a_list_mark_stays_with_its_item():
         "help-desk@example.org", "a.b+c@mail.example.co.uk", "www.example.org/antrag-2024.pdf",
         "shop.example.org/a?b=1", "anna7...@example.org",
         "example.com", "Example.de/x", "https://example.org/faq?id=12&lang=en", "ftp://example.org/a", "пример.рф",
-        "7:45", "23:59:01", "devel\u00ad\nopment", "in\u00ad\r\n  deed",
+        "7:45", "23:59:01", "#slow_food2", "@ana_77", "３．５％", "devel\u00ad\nopment", "in\u00ad\r\n  deed",
     ],
 )  # fmt: skip
 def test_a_whole_is_one_token_and_leaves_the_full_stop_alone(whole, cuts):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from random import Random
 
-from loraparse.analysis.items import Arc, Line, Passage, Segment, Sentences, Variety, Words
+from loraparse.analysis.items import Arc, Passage, Segment, Sentences, SentenceText, Variety, Words
 from loraparse.analysis.sizes import Tokenizer, windows
 from loraparse.corpus.annotation import universal
 from loraparse.corpus.document import Sentence
@@ -33,7 +33,7 @@ def variety_of(sentence: Sentence) -> Variety:
     return Variety(language_of(sentence), sentence.get(VARIETY) or "")
 
 
-def segments(sentence: Sentence) -> tuple[Line, list[Segment]]:
+def segments(sentence: Sentence) -> tuple[SentenceText, list[Segment]]:
     """WX's pair. Tokens are snapped to graphemes, so invisible characters at their edges fall away."""
     (placed,) = as_raw_text([sentence]).sentences
     pieces = split_pieces(placed.text)
@@ -47,7 +47,7 @@ def segments(sentence: Sentence) -> tuple[Line, list[Segment]]:
             forms = [word.text for word in token.words] if token.range_row else [placed.text[start:end]]
             xpos = tuple(word.xpos or "_" for word in token.words)
             answer.append(Segment(start, end, tuple(map(to_form, forms)), xpos))
-    return Line(language_of(sentence), placed.text, pieces, sentence.get("treebank") or ""), answer
+    return SentenceText(language_of(sentence), placed.text, pieces, sentence.get("treebank") or ""), answer
 
 
 def arcs(sentence: Sentence) -> tuple[Words, list[Arc]]:

@@ -51,7 +51,7 @@ class Sentences(NamedTuple):
     """If the format has them, an array with each piece's log-odds of starting a sentence."""
 
 
-class Line(NamedTuple):
+class SentenceText(NamedTuple):
     """WX is asked about one sentence."""
 
     language: str

@@ -8,7 +8,7 @@ host may lose a written stress, as in "dámelo". A chunk can have any known pref
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 from loraparse.analysis.items import Segment
@@ -72,15 +72,29 @@ def _explain(old: str, new: str) -> list[tuple[tuple[str, str], tuple[str, str]]
     hosts = [count for count, word in enumerate(words) if len(word) == longest or longest < _SURE_HOST]
     if old != old.translate(_UNSTRESSED) == "".join(words):
         old, hosts = "".join(words), [0]  # only a host loses its stress
-    matcher, start, found = SequenceMatcher(None, old, new, autojunk=False), 0, []
+    found = [
+        (f"{prefix}\t{new_prefix}", f"{suffix}\t{new_suffix}")
+        for count, (prefix, suffix, new_prefix, new_suffix) in edits_around_words(old, new).items()
+        if count in hosts and max(len(prefix), len(suffix)) <= _LONGEST_AFFIX
+    ]
+    return [(("prefix", prefix), ("suffix", suffix)) for prefix, suffix in found or [(f"{old}\t{new}", NO_AFFIX)]]
+
+
+def edits_around_words(old: str, new: str) -> dict[int, tuple[str, str, str, str]]:
+    """How a chunk's ends change when it is spelled out as `new`, for each word that keeps some of its letters.
+
+    The keys are the words' indexes. An edit is the old prefix, the old suffix, the new prefix and the new suffix.
+    """
+    words = new.replace("\n", " ").split(" ")
+    matcher, start, edits = SequenceMatcher(None, old, new, autojunk=False), 0, {}
     for count, word in enumerate(words):
         i, j, size = start - count, start, len(word)
         if old != "".join(words):
             i, j, size = matcher.find_longest_match(0, len(old), start, start + len(word))
-        if size and max(i, len(old) - i - size) <= _LONGEST_AFFIX and count in hosts:
-            found.append((f"{old[:i]}\t{new[:j]}", f"{old[i + size :]}\t{new[j + size :]}"))
+        if size:
+            edits[count] = old[:i], old[i + size :], new[:j], new[j + size :]
         start += len(word) + 1
-    return [(("prefix", prefix), ("suffix", suffix)) for prefix, suffix in found or [(f"{old}\t{new}", NO_AFFIX)]]
+    return edits
 
 
 class Splitter:
@@ -145,16 +159,33 @@ def _cut(chunk: str, graphemes: list[Piece], edges: dict[int, int], form: str, s
     places = list(accumulate(map(len, words), initial=0))
     if len(words) < 2 or not all(words) or _key("".join(words)) != _key(form) or not edges.keys() >= set(places):
         return []
-    spans = iter([(graphemes[edges[a]].start, graphemes[edges[b] - 1].end) for a, b in pairwise(places)])
-    tokens = [[next(spans) for _ in token.split(" ")] for token in spelled.split("\n")]
-    return [Segment(t[0][0], t[-1][1], tuple(to_form(chunk[start:end]) for start, end in t), ()) for t in tokens]
+    lengths = (edges[end] - edges[start] for start, end in pairwise(places))
+    return cut_tokens(chunk, graphemes, [list(islice(lengths, token.count(" ") + 1)) for token in spelled.split("\n")])
+
+
+def cut_tokens(text: str, graphemes: Sequence[Piece], lengths: Sequence[Sequence[int]]) -> list[Segment]:
+    """The tokens whose words have these numbers of graphemes, or none if a multiword token would hold a space."""
+    tokens, position = [], 0
+    for own in lengths:
+        edges = list(accumulate(own, initial=position))
+        if len(own) > 1 and any(grapheme.space_before for grapheme in graphemes[position + 1 : edges[-1]]):
+            return []
+        words = tuple(to_form(text[graphemes[start].start : graphemes[end - 1].end]) for start, end in pairwise(edges))
+        tokens.append(Segment(graphemes[position].start, graphemes[edges[-1] - 1].end, words, ()))
+        position = edges[-1]
+    return tokens
+
+
+def rewritten_token(start: int, end: int, spelled: str) -> list[Segment]:
+    """One token whose words are not its own letters, or none if a word would be empty. Spaces separate the words."""
+    words = normalize(spelled).split(" ")
+    return [Segment(start, end, tuple(words), ())] if all(words) else []
 
 
 def _rewrite(chunk: str, form: str, spelled: str) -> list[Segment]:
-    """One token whose words are not its own letters. They take its letter case."""
+    """The rewritten token, whose words take the chunk's letter case."""
     if form.isupper() and len(form) > 1:
         spelled = spelled.upper()
     elif form[0].isupper():
         spelled = spelled[:1].upper() + spelled[1:].lower() if spelled[:1].islower() else spelled
-    words = normalize(spelled).split(" ")
-    return [Segment(0, len(chunk), tuple(words), ())] if len(words) > 1 and all(words) and "\n" not in spelled else []
+    return rewritten_token(0, len(chunk), spelled) if " " in spelled and "\n" not in spelled else []

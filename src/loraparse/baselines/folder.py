@@ -2,9 +2,9 @@
 
 import re
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from loraparse.baselines.encodings import ENCODINGS
 from loraparse.baselines.recipe import BaselineRecipe
@@ -13,6 +13,7 @@ from loraparse.models.manifest import BaseModelRef, Description, StageFacts, Tra
 from loraparse.models.saved import read_saved
 from loraparse.schema import Schema
 from loraparse.scoring.metrics import METRICS
+from loraparse.training.entries import migrate_entries
 
 FORMAT_VERSION = 2
 MANIFEST = "baseline.json"
@@ -38,6 +39,11 @@ class BaselineManifest(Schema):
     networks: dict[Role, Inventory]
     dev: dict[str, float] = {}
     """The saved parser's figures on the dev data."""
+
+    @field_validator("recipe", mode="before")
+    @classmethod
+    def _migrate(cls, recipe: Any) -> Any:
+        return migrate_entries(recipe)
 
     @model_validator(mode="after")
     def _check_outputs(self) -> Self:

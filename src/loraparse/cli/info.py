@@ -1,25 +1,55 @@
 """`loraparse info`."""
 
 from collections.abc import Iterator, Sequence
+from typing import Annotated
 
 from rich.cells import cell_len
+from typer import Option
 
 from loraparse.cli import options
 from loraparse.cli.terminal import printable
-from loraparse.corpus.languages import SIMPLIFIED_CHINESE
-from loraparse.kinds import describe
-from loraparse.models.folder import locate
+from loraparse.corpus.languages import SIMPLIFIED_CHINESE, select
+from loraparse.errors import LoraparseError
+from loraparse.kinds import find_model
+from loraparse.models.conventions import LanguageLabels, language_labels
+from loraparse.models.folder import ModelFolder
 from loraparse.models.summary import LanguageSummary, Summary, summarize
 from loraparse.scoring.metrics import METRICS
 
 _METRICS = [name for name, metric in METRICS.items() if not metric.counts_content_words]
 
 
-def info(model: options.Model = None, as_json: options.Json = False) -> None:
+def info(
+    model: options.Model = None,
+    language: Annotated[
+        str | None, Option(help="List the treebank, columns, subtypes and features that this language gets.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
     """Describe a model: its base, columns and licence, and each language's training data and accuracy."""
-    folder = locate(model)
-    summary = summarize(folder, describe(folder))
-    print(summary.model_dump_json() if as_json else printable("\n".join(_lines(summary))))
+    kind, folder = find_model(model)
+    summary = summarize(folder, kind.describe(folder))
+    if not language:
+        print(summary.model_dump_json() if as_json else printable("\n".join(_lines(summary))))
+        return
+    if kind.finds_only_trees or "UD" not in summary.stages:
+        raise LoraparseError("--language describes the UD adapter of a language model, and this model has none.")
+    names = select(language, [each.name for each in summary.languages])
+    for labels in (language_labels(ModelFolder.open(folder), name) for name in names):
+        print(labels.model_dump_json() if as_json else printable("\n".join(_label_lines(labels))))
+
+
+def _label_lines(labels: LanguageLabels) -> Iterator[str]:
+    facts = {
+        "Language": labels.language,
+        "Treebank": labels.treebank or "none",
+        "With --treebank": ", ".join(labels.other_treebanks) or "none",
+        "Columns": ", ".join(labels.columns),
+        "Subtypes": ", ".join(labels.subtypes) or "none",
+        "Features": "" if labels.features else "none",
+    }
+    features = [(f"  {name}", ", ".join(values)) for name, values in labels.features.items()]
+    yield from _table([*facts.items(), *features], left=(0, 1))
 
 
 def _lines(summary: Summary) -> Iterator[str]:

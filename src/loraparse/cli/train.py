@@ -11,13 +11,15 @@ from loraparse.analysis.spec import FormatName
 from loraparse.cli import options
 from loraparse.cli.terminal import printable
 from loraparse.corpus.download import DEFAULT_RELEASE, download_treebank
+from loraparse.engines.registry import HEADS_ENGINES, PROMPT_ENGINES
 from loraparse.errors import LoraparseError, NotAtHandError
+from loraparse.formats.registry import FORMATS
 from loraparse.kinds import describe
 from loraparse.models.folder import locate
 from loraparse.training.plan import make_plan
 from loraparse.training.recipe import Recipe, assign, load_recipe, override, parse_mix
 
-_SMALL_RECIPES: dict[FormatName, str] = {"table": "small-onepass", "onepass": "small-onepass", "heads": "small"}
+_SMALL_RECIPES = {PROMPT_ENGINES: "small-onepass", HEADS_ENGINES: "small"}
 
 
 def train(
@@ -67,7 +69,7 @@ def train(
     else:
         from loraparse.training import run
 
-        run.train(recipe, output, mixes, data=data, overwrite=overwrite)
+        run.train(recipe, output, mixes if tasks else (), data=data, overwrite=overwrite)
 
 
 def _describe(recipe: Recipe, mixes: list[str], data: Path | None, output: Path) -> None:
@@ -109,7 +111,7 @@ def prompts(
     if not recipe_name:
         if not treebank:
             raise LoraparseError("Name a treebank, or a --recipe that lists some.")
-        recipe_name, format_name = _SMALL_RECIPES[format_name or "table"], format_name or "table"
+        recipe_name, format_name = _SMALL_RECIPES[FORMATS[format_name or "table"].engines], format_name or "table"
     recipe = override(
         load_recipe(recipe_name),
         treebanks=[treebank] if treebank else None,

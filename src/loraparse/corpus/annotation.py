@@ -17,6 +17,8 @@ RELATIONS = (
     "dep", "det", "discourse", "dislocated", "expl", "fixed", "flat", "goeswith", "iobj", "list", "mark", "nmod",
     "nsubj", "nummod", "obj", "obl", "orphan", "parataxis", "punct", "reparandum", "root", "vocative", "xcomp",
 )  # fmt: skip
+UNKNOWN_FEATS = "?"
+"""In training, the FEATS of a word whose features are not annotated, as opposed to one that has none."""
 _FEATURE = re.compile(r"[A-Z][A-Za-z0-9]*(\[[a-z0-9]+\])?=[A-Z0-9][A-Za-z0-9]*(,[A-Z0-9][A-Za-z0-9]*)*")
 _RELATION = re.compile(rf"({'|'.join(RELATIONS)})(:[a-z]+)?")
 

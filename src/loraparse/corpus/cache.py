@@ -7,7 +7,7 @@ import shutil
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -41,6 +41,18 @@ def cached(name: str, fill: Callable[[Path], None]) -> Iterator[Path]:
                 folder = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
                 fill(folder)
         yield folder
+
+
+def keep_recent(folder: Path, count: int) -> None:
+    """Note that a folder of the cache has been used, and remove all but the `count` most recently used beside it."""
+    if not folder.is_relative_to(cache_folder()):  # it is a temporary one
+        return
+    with suppress(OSError):  # the cache may be read-only, or another process may be doing the same
+        os.utime(folder)
+        whole = [path.parent for path in folder.parent.glob(f"*/{_CHECKSUMS}") if not path.parent.suffix]
+        for old in sorted(whole, key=os.path.getmtime)[:-count]:
+            shutil.rmtree(old)
+            Path(f"{old}.lock").unlink(missing_ok=True)
 
 
 def checksum(path: Path) -> int:

@@ -23,7 +23,7 @@ _BROKEN_BY_HAND = 0.6
 _LIST_REACH = 4  # lines between one item's start and the next
 
 
-class _Line(NamedTuple):
+class _TextLine(NamedTuple):
     first: int
     """The index of its first piece."""
     text: str
@@ -47,7 +47,7 @@ def list_mark(text: str, start: int) -> int:
     return found.end() if found else start
 
 
-def _lines(text: str, pieces: Sequence[Piece]) -> list[_Line]:
+def _lines(text: str, pieces: Sequence[Piece]) -> list[_TextLine]:
     before = text[max(0, pieces[0].start - _WIDEST) : pieces[0].start]
     starts = [(0, len(before) - len(before.rstrip(" \t")))]
     for index, (previous, piece) in enumerate(pairwise(pieces), 1):
@@ -56,11 +56,11 @@ def _lines(text: str, pieces: Sequence[Piece]) -> list[_Line]:
     lines = []
     for (first, indent), (end, _) in pairwise([*starts, (len(pieces), 0)]):
         content = normalize(text[pieces[first].start : pieces[end - 1].end])
-        lines.append(_Line(first, content, indent + len(content)))
+        lines.append(_TextLine(first, content, indent + len(content)))
     return lines
 
 
-def _judge(lines: list[_Line]) -> list[bool]:
+def _judge(lines: list[_TextLine]) -> list[bool]:
     """Whether each break ends a sentence."""
     # A line of one word may be longer than the width, since nothing could break it.
     width = max((line.width for line in lines if _needed(line.text) < len(line.text)), default=_NARROWEST)
@@ -92,7 +92,7 @@ def _needed(line: str) -> int:
     return 1 if not word or _BREAKS_ANYWHERE.search(word.group()[:-1]) else word.end()
 
 
-def _room_for(line: _Line, following: _Line) -> int:
+def _room_for(line: _TextLine, following: _TextLine) -> int:
     """What the start of the following line would have taken on this one."""
     if _BREAKS_ANYWHERE.match(line.text[-1]) and _BREAKS_ANYWHERE.match(following.text):
         return 2  # a closing mark may not start a line
@@ -100,7 +100,7 @@ def _room_for(line: _Line, following: _Line) -> int:
     return 1 + (word.end() if word else 0)
 
 
-def _list_items(lines: list[_Line]) -> list[bool]:
+def _list_items(lines: list[_TextLine]) -> list[bool]:
     """A dash or a number also starts a line of wrapped prose now and then, so it needs its like nearby."""
     marks = [_MAYBE_BULLET.match(line.text) for line in lines]
     items = [bool(_BULLET.match(line.text)) for line in lines]

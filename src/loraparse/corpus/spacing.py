@@ -14,18 +14,19 @@ from loraparse.corpus.text import compose, has_blank_line, normalize, separates
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": "\\\\"}
 _UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
 SPACING_KEYS = ("SpaceAfter", "SpacesAfter", "SpacesBefore", "SpacesInToken", "TokenRange")
-_ESCAPED = r"[\p{Z}\p{Cc}\p{Cf}\p{Cs}\ufffd|\\]"
+_ESCAPED = r"\p{Z}\p{Cc}\p{Cf}\p{Cs}\ufffd|\\"
 # A combining mark is escaped after an escape, and at the start, where it would compose with the `=` before it.
-_TO_ESCAPE = regex.compile(rf"{_ESCAPED}\p{{M}}*|^\p{{M}}+")
+_TO_ESCAPE = regex.compile(rf"(?:[{_ESCAPED}]|^\p{{M}})[{_ESCAPED}\p{{M}}]*")
 _ESCAPE = regex.compile(r"\\[strnp\\]|\\u[0-9A-Fa-f]{4}|\\U000[0-9A-Fa-f]{5}")
 
 
 def _escape(text: str) -> str:
-    def escape(character: str) -> str:
-        code = ord(character)
-        return _ESCAPES.get(character) or (f"\\u{code:04X}" if code <= 0xFFFF else f"\\U{code:08X}")
+    return _TO_ESCAPE.sub(lambda run: run[0].translate({ord(each): _escape_one(each) for each in set(run[0])}), text)
 
-    return _TO_ESCAPE.sub(lambda match: "".join(map(escape, match[0])), text)
+
+def _escape_one(character: str) -> str:
+    code = ord(character)
+    return _ESCAPES.get(character) or (f"\\u{code:04X}" if code <= 0xFFFF else f"\\U{code:08X}")
 
 
 def _stated(token: Token, key: str) -> str | None:

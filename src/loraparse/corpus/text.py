@@ -8,10 +8,11 @@ from bisect import bisect_left
 from collections import deque
 from collections.abc import Sequence
 from functools import lru_cache, partial
-from itertools import accumulate, groupby, islice, pairwise
+from itertools import accumulate, islice, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
+import numpy as np
 import regex
 
 from loraparse.errors import LoraparseError
@@ -251,14 +252,18 @@ _show_short_word = lru_cache(maxsize=1 << 15)(_show_word)
 
 def compose(text: str) -> str:
     """NFC in linear time. Python orders combining marks by insertion sort, so long runs of them are sorted first."""
+    return unicodedata.normalize("NFC", text if len(text) <= _LONGEST_RUN else _MANY_MARKS.sub(_sort_marks, text))
 
-    def in_order(marks: regex.Match[str]) -> str:
-        decomposed = "".join(unicodedata.normalize("NFD", mark) for mark in marks[0])
-        # A mark that Python's Unicode tables lack counts as a starter, across which nothing may move.
-        runs = groupby(decomposed, lambda mark: bool(unicodedata.combining(mark)))
-        return "".join("".join(sorted(run, key=unicodedata.combining)) for _, run in runs)
 
-    return unicodedata.normalize("NFC", text if len(text) <= _LONGEST_RUN else _MANY_MARKS.sub(in_order, text))
+def _sort_marks(run: regex.Match[str]) -> str:
+    """The marks in canonical order. One that Python's Unicode tables lack is a starter, across which none may move."""
+    marks = run[0].translate({ord(mark): unicodedata.normalize("NFD", mark) for mark in set(run[0])})
+    codes = np.frombuffer(marks.encode("utf-32-le"), "<u4")
+    table = np.zeros(codes.max() + 1, np.uint8)
+    for mark in set(marks):
+        table[ord(mark)] = unicodedata.combining(mark)
+    classes = table[codes]
+    return codes[np.lexsort((classes, np.cumsum(classes == 0, dtype=np.int32)))].tobytes().decode("utf-32-le")
 
 
 def normalize(text: str) -> str:

@@ -8,13 +8,14 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from loraparse.corpus.cache import cached, checksum
+from loraparse.corpus.cache import cached, checksum, keep_recent
 from loraparse.engines.protocol import NotExportableError
 from loraparse.schema import Schema
 
 _INDEX = "index.json"
 _LIBRARIES = ("loraparse", "onnxruntime", "torch", "transformers")
-_SOURCES = ("engines/onnx_export.py", "networks/heads.py", "networks/outputs.py", "networks/reader.py")
+_SOURCES = ("engines/onnx_export.py", "networks/*.py")
+_KEPT_EXPORTS = 6  # the default model's takes about 200 MB
 
 logger = logging.getLogger(__name__)
 
@@ -30,6 +31,7 @@ class Index(Schema):
 def exported(base: Path, adapters: Mapping[str, Path], *, quantized: bool) -> Iterator[tuple[Path, Index]]:
     """The folder with the model's graphs, each named `ADAPTER.HEAD.onnx`, for the length of the block."""
     with cached(f"onnx/{_key(base, adapters, quantized)}", partial(_export, base, adapters, quantized)) as folder:
+        keep_recent(folder, _KEPT_EXPORTS)
         index = Index.model_validate_json((folder / _INDEX).read_bytes())
         if index.failure:
             raise NotExportableError(index.failure)
@@ -37,12 +39,16 @@ def exported(base: Path, adapters: Mapping[str, Path], *, quantized: bool) -> It
 
 
 def _key(base: Path, adapters: Mapping[str, Path], quantized: bool) -> str:
-    """A base model's files are too large to read each time. In the Hub's cache, their names are their checksums."""
+    """A digest of the weights, the libraries' versions and the code that shape an export.
+
+    A base model's files are too large to read each time, but in the Hub's cache their names are their checksums.
+    """
     weights = [path.resolve() for path in sorted(base.glob("*.safetensors"))]
     stamps = [(p.name, p.stat().st_size, p.parent.name == "blobs" or p.stat().st_mtime_ns) for p in weights]
     digest = hashlib.sha256(repr([quantized, sorted(adapters), stamps, *map(version, _LIBRARIES)]).encode())
     files = [path for _, folder in sorted(adapters.items()) for path in sorted(folder.iterdir()) if path.is_file()]
-    for path in (base / "config.json", *(Path(__file__).parents[1] / name for name in _SOURCES), *files):
+    sources = [path for pattern in _SOURCES for path in sorted(Path(__file__).parents[1].glob(pattern))]
+    for path in (base / "config.json", *sources, *files):
         digest.update(checksum(path).to_bytes(4))
     return digest.hexdigest()[:32]
 

@@ -1,7 +1,7 @@
 """Exporting the torch network of the `heads` format to ONNX, with its adapter merged and, by default, in int8.
 
-Each token is quantized by a scale of its own, so that its result does not depend on the rest of its batch. ONNX
-Runtime's `quantize_dynamic` takes one scale for a whole batch, and so cannot be used.
+ONNX Runtime's `quantize_dynamic` is not used: it takes one scale for a whole batch, so that a sentence's analysis would
+depend on its neighbours.
 """
 
 import logging
@@ -15,12 +15,11 @@ import torch
 from safetensors import safe_open
 from torch import Tensor, nn
 from torch.export import Dim
-from torch.nn.functional import pad
 from torch.onnx.ops import symbolic
 
 from loraparse.engines.protocol import NotExportableError
 from loraparse.networks.heads import Heads, TaskHeads
-from loraparse.networks.int8 import largest_inputs, outlier_columns, round_weights
+from loraparse.networks.int8 import Int8Linear, largest_inputs, outlier_columns
 from loraparse.networks.loading import keep_layers, load_body
 from loraparse.networks.shapes import Outline
 from loraparse.networks.switching import Switch
@@ -32,33 +31,22 @@ _SMALLEST_QUANTIZED = 1 << 16  # weights in a layer
 logger = logging.getLogger(__name__)
 
 
-class _Int8Linear(nn.Module):
-    """It computes as `networks.int8` does in training, but exists only to be exported."""
+class _OnnxLinear(Int8Linear):
+    """The integer kernel as ONNX Runtime's operators. It can be exported, but not run by torch."""
 
-    def __init__(self, layer: nn.Linear, outliers: Tensor) -> None:
-        super().__init__()
-        weight = layer.weight.detach()
-        rounded, scales = round_weights(weight.index_fill(1, outliers, 0))
-        self.weight, self.scales, self.outliers = map(nn.Buffer, (rounded.T.contiguous(), scales, outliers))
-        bias = torch.zeros(len(weight)) if layer.bias is None else layer.bias
-        self.exact = nn.Buffer(torch.cat([weight[:, outliers].T, bias[None]]))
-        self.inliers = nn.Buffer(torch.ones(weight.shape[1]).index_fill(0, outliers, 0))
+    def _keep(self, rounded: Tensor) -> None:
+        self.weight = nn.Buffer(rounded.T.contiguous())
         self.one, self.middle = nn.Buffer(torch.tensor(1.0)), nn.Buffer(torch.tensor(128, dtype=torch.uint8))
 
-    def forward(self, inputs: Tensor) -> Tensor:
-        rows = inputs.reshape(-1, inputs.shape[-1])
-        rest = rows * self.inliers
-        scales = torch.maximum(rest.amax(1), -rest.amin(1)).clamp_min(1e-20) / 127
-        operands = [rest, scales, self.middle.expand(scales.shape)]
+    def _multiply(self, rows: Tensor, scales: Tensor) -> Tensor:
+        operands = [rows, scales, self.middle.expand(scales.shape)]
         rounded = symbolic("QuantizeLinear", operands, {"axis": 0}, dtype=torch.uint8, shape=rows.shape)
         operands, shape = [rounded, self.weight, self.one, self.scales, self.middle], (rows.shape[0], len(self.scales))
-        product = symbolic("com.microsoft::MatMulIntegerToFloat", operands, dtype=torch.float32, shape=shape, version=1)
-        outliers = pad(rows.index_select(1, self.outliers), (0, 1), value=1)  # the 1 takes the bias
-        return torch.addmm(product * scales[:, None], outliers, self.exact).reshape(*inputs.shape[:-1], shape[1])
+        return symbolic("com.microsoft::MatMulIntegerToFloat", operands, dtype=torch.float32, shape=shape, version=1)
 
 
 class _Graph(nn.Module):
-    """It takes the rows of the embedding table, which the engine looks up in the base model's own file."""
+    """One set of output layers on its base. Its input is embeddings, which the engine reads from the base's file."""
 
     def __init__(self, base: Any, heads: TaskHeads, scale: float) -> None:
         super().__init__()
@@ -119,7 +107,7 @@ def _write(graph: _Graph, path: Path, quantized: bool) -> None:
         for owner in list(graph.modules()):
             for name, layer in owner.named_children():
                 if layer in outliers and layer.weight.numel() >= _SMALLEST_QUANTIZED:
-                    setattr(owner, name, _Int8Linear(layer, outliers[layer]))
+                    setattr(owner, name, _OnnxLinear(layer.weight, layer.bias, outliers[layer]))
     graph.base.set_input_embeddings(None)
     shapes = {name: dict.fromkeys(range(min(2, value.ndim)), Dim.DYNAMIC) for name, value in inputs.items()}
     try:

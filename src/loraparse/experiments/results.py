@@ -16,7 +16,7 @@ from loraparse.corpus.treebank import Treebank
 from loraparse.errors import LoraparseError
 from loraparse.schema import Schema
 from loraparse.scoring.metrics import Count
-from loraparse.training.entries import SYNONYMS
+from loraparse.training.entries import migrate_entries
 
 
 class Result(Schema):
@@ -79,7 +79,7 @@ class Slot:
 
 def differences(before: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:
     """The keys whose values differ. A key that only one side has, as after an upgrade, is not a difference."""
-    before = {SYNONYMS.get(key, key): value for key, value in before.items()}
+    before = migrate_entries(before)
     found = []
     for key in (key for key in now if key in before):
         if isinstance(before[key], dict) and isinstance(now[key], dict):

@@ -3,13 +3,24 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Generic
+from typing import Any, Generic, NamedTuple
 
 from loraparse.analysis.sizes import Tokenizer
 from loraparse.analysis.spec import OptionalColumn, TaskName, TaskSpec
+from loraparse.analysis.tables import Tables
 from loraparse.engines.protocol import EngineType
 from loraparse.engines.registry import EngineFamily
 from loraparse.formats.base import Label, Task
+
+
+class TreeLabels(NamedTuple):
+    """What UD may answer in one language."""
+
+    relations: Sequence[str]
+    feats: Sequence[str]
+    """Whole FEATS values."""
+    columns: Sequence[str]
+    """Which of LEMMA and XPOS it fills."""
 
 
 class Format(ABC, Generic[EngineType]):
@@ -17,6 +28,12 @@ class Format(ABC, Generic[EngineType]):
     engines: EngineFamily[EngineType]
     retypes_text = False
     """Whether LS and WX train on text that is varied as people type it."""
+    has_layer_settings = False
+    """Whether a recipe's `layers` and the like apply. Otherwise the whole base model is read."""
+    least_tokens_a_word = 1
+    """How many tokens a word takes in an example at the least, to bound the passes that `max_steps` needs."""
+    protects_languages = False
+    """Whether continued training keeps the earlier adapter for the languages that it leaves out."""
 
     @staticmethod
     @abstractmethod
@@ -40,6 +57,10 @@ class Format(ABC, Generic[EngineType]):
     def finish_spec(self, spec: TaskSpec, tokenizer: Tokenizer, treebanks: Mapping[str, str]) -> TaskSpec:
         """The specification, once it has its labels. `treebanks` are this run's, each with its language."""
         return spec
+
+    @abstractmethod
+    def tree_labels(self, spec: TaskSpec, tables: Tables, language: str) -> TreeLabels:
+        """What a UD task with this specification and these tables may answer in the language."""
 
     def check_adapter(self, folder: Path) -> None:
         """Open whatever files the format saves beside a PEFT adapter, so that a damaged one raises an error now."""

@@ -6,11 +6,12 @@ from typing import get_args
 
 from loraparse.analysis.sizes import Tokenizer
 from loraparse.analysis.spec import OptionalColumn, TaskName, TaskSpec
+from loraparse.analysis.tables import Tables
 from loraparse.analysis.vocabulary import Vocabulary
 from loraparse.engines.protocol import Engine
 from loraparse.engines.registry import PROMPT_ENGINES
 from loraparse.formats.base import Label
-from loraparse.formats.format import Format
+from loraparse.formats.format import Format, TreeLabels
 from loraparse.formats.onepass.ls import OnepassLS
 from loraparse.formats.onepass.tokens import assign_tokens
 from loraparse.formats.onepass.ud import OnepassUD
@@ -23,6 +24,7 @@ from loraparse.formats.wording import read_wording
 
 class PromptedFormat(Format[Engine]):
     engines = PROMPT_ENGINES
+    least_tokens_a_word = 2  # the text is read, and then written or read again
 
     @staticmethod
     def load_tokenizer(base: Path) -> Tokenizer:
@@ -37,6 +39,12 @@ class PromptedFormat(Format[Engine]):
         """The labels of an optional column are kept only if the task writes that column."""
         column = label[0].upper()
         return column in spec.columns or column not in get_args(OptionalColumn)
+
+    def tree_labels(self, spec: TaskSpec, tables: Tables, language: str) -> TreeLabels:
+        relations, feats, lemmas = (
+            spec.labels.get(field, {}).get(language, []) for field in ("relation", "feats", "lemma")
+        )
+        return TreeLabels(relations, [label.partition(" ")[2] for label in feats], ["LEMMA"] * bool(lemmas))
 
 
 class TableFormat(PromptedFormat):

@@ -56,7 +56,7 @@ class ModelFolder:
         """Find and check a model."""
         path = locate(model)
         folder = cls(path, _read_manifest(path))
-        for entry in folder.manifest.tasks.values():
+        for entry in (each for task in folder.manifest.tasks.values() for each in task.chain):
             if entry.adapter:
                 _check_adapter(path / entry.adapter, entry.spec.format)
         return folder
@@ -133,10 +133,10 @@ def add_tasks(
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".lock"):
         tasks = existing_tasks(folder, base)
-        before = {entry.adapter for entry in tasks.values()}
+        before = {each.adapter for entry in tasks.values() for each in entry.chain}
         entries = {name: entry for name, entry in entries.items() if not (entry.inherited and name in tasks)}
-        places: dict[str | None, str] = {}
-        for adapter in {entry.adapter for entry in entries.values() if entry.adapter}:
+        places: dict[str, str] = {}
+        for adapter in {each.adapter for entry in entries.values() for each in entry.chain if each.adapter}:
             place, number = adapter, 1
             while (folder / place).exists():
                 number += 1
@@ -146,9 +146,7 @@ def add_tasks(
                 if (adapters[adapter] / name).exists():
                     shutil.copyfile(adapters[adapter] / name, folder / place / name)
             places[adapter] = place
-        tasks |= {
-            name: entry.model_copy(update={"adapter": places.get(entry.adapter)}) for name, entry in entries.items()
-        }
+        tasks |= {name: entry.renamed(places) for name, entry in entries.items()}
         manifest = Manifest(base_model=base, tasks=tasks)
         with write_whole(folder / MANIFEST) as stream:
             stream.write(manifest.model_dump_json() + "\n")

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from loraparse.errors import LoraparseError, NotAtHandError
+from loraparse.models.integrity import check_weights
 from loraparse.models.manifest import BaseModelRef
 
 _TOKENIZER = ["config.json", "tokenizer*", "special_tokens_map.json", "added_tokens.json", "vocab.json", "merges.txt"]
@@ -51,11 +52,13 @@ def fetch_base(base: BaseModelRef, *, weights: bool = True) -> Path:
     if Path(base.name).is_dir():
         folder = Path(base.name)
     elif (cached := _cached(base)) and not _missing(cached, weights):
-        return cached
+        folder = cached
     else:
         folder = download(base.name, base.revision, _TOKENIZER + _WEIGHTS if weights else _TOKENIZER)
     if missing := _missing(folder, weights):
         raise LoraparseError(f"The base model {base.name} lacks {', '.join(missing)}. Only safetensors are loaded.")
+    if weights:
+        check_weights(folder)
     return folder
 
 

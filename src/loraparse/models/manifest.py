@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from loraparse.analysis.spec import TaskName, TaskSpec
 from loraparse.schema import Schema
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 AdapterName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9+_-]*$")]
 
@@ -64,6 +64,22 @@ class TaskEntry(Schema):
     """Its scores on a sample of dev at the end of training."""
     inherited: bool = False
     """Whether it was copied unchanged from the model that this one continues, so that training may replace it."""
+    earlier: "TaskEntry | None" = None
+    """The entry of the model that this one continues, which serves all languages but `only_languages`."""
+    only_languages: list[str] = []
+
+    @property
+    def chain(self) -> list["TaskEntry"]:
+        """This entry and the earlier ones."""
+        return [self, *self.earlier.chain] if self.earlier else [self]
+
+    def serving(self, language: str) -> "TaskEntry":
+        return self.earlier.serving(language) if self.earlier and language not in self.only_languages else self
+
+    def renamed(self, adapters: Mapping[str, str]) -> "TaskEntry":
+        """A copy whose adapters have these other names."""
+        earlier = self.earlier and self.earlier.renamed(adapters)
+        return self.model_copy(update={"adapter": adapters.get(self.adapter or ""), "earlier": earlier})
 
 
 class Manifest(Schema):
@@ -97,4 +113,6 @@ class Manifest(Schema):
 
     @property
     def adapters(self) -> list[str]:
-        return list(dict.fromkeys(entry.adapter for entry in self.tasks.values() if entry.adapter))
+        return list(
+            dict.fromkeys(each.adapter for entry in self.tasks.values() for each in entry.chain if each.adapter)
+        )

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from loraparse.errors import LoraparseError
 from loraparse.networks.outputs import OUTPUTS, Loss
-from loraparse.networks.reader import Reader, Units
+from loraparse.networks.reader import UnitEncoder, Units
 from loraparse.networks.shapes import HEADS, SHAPES, Outline
 
 _READ = ("lengths", "first", "last", "spellings", "treebanks")
@@ -25,7 +25,7 @@ class TaskHeads(nn.Module):
         super().__init__()
         task = name.partition("-")[0]
         alone = bool(labels.get("languages"))
-        self.reader = Reader(SHAPES[task], hidden, layers, treebanks, word_layers=word_layers, gives_alone=alone)
+        self.reader = UnitEncoder(SHAPES[task], hidden, layers, treebanks, word_layers=word_layers, gives_alone=alone)
         self.outputs = OUTPUTS[task](SHAPES[task], hidden, **labels)
 
     def _read(self, base: Any, inputs: Mapping[str, Tensor]) -> Units:

@@ -1,9 +1,11 @@
-"""Training through frozen linear layers in 8-bit integers, which is a third faster on a CPU without bfloat16.
+"""Frozen linear layers in 8-bit integers: for the ONNX export, and for training on a CPU without bfloat16.
 
-Each token has a scale of its own. Weights take 7 bits, since processors without VNNI would overflow with 8. The few
-input columns in which a transformer keeps very large values stay in float32.
+Each token has a scale of its own, so that its result does not depend on the rest of its batch. Weights take 7 bits,
+since processors without VNNI would overflow with 8. The few input columns in which a transformer keeps very large
+values, its outliers, stay in float32.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
@@ -11,6 +13,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
 _OUTLIERS = 8
 _PROBE = (4, 48)  # rows and tokens
@@ -33,58 +36,73 @@ def largest_inputs(model: nn.Module, run: Callable[[], object]) -> dict[nn.Linea
 
 
 def outlier_columns(model: Any) -> dict[nn.Linear, Tensor]:
-    """A base model's largest inputs. They hardly depend on the text."""
+    """The outlier columns of each of a base model's linear layers. They hardly depend on the text."""
     rows = model.get_input_embeddings().num_embeddings
     ids = torch.randint(min(rows, 20_000), _PROBE, generator=torch.Generator().manual_seed(0))
     return largest_inputs(model, lambda: model(input_ids=ids))
 
 
-def round_weights(weight: Tensor) -> tuple[Tensor, Tensor]:
-    """A weight [outputs, inputs] in 7 bits, and the scale of each output."""
-    scales = weight.abs().amax(1).clamp_min(1e-20) / 63
-    return (weight / scales[:, None]).round().to(torch.int8).contiguous(), scales
+class Int8Linear(nn.Module, ABC):
+    """Computes `inputs @ weight.T + bias`. A subclass supplies the integer kernel."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None = None, outliers: Tensor | None = None) -> None:
+        super().__init__()
+        weight = weight.detach()
+        inliers = weight if outliers is None else weight.index_fill(1, outliers, 0)
+        self.scales = nn.Buffer(inliers.abs().amax(1).clamp_min(1e-20) / 63)
+        self._keep((inliers / self.scales[:, None]).round().to(torch.int8))
+        self.outliers = None if outliers is None else nn.Buffer(outliers)
+        if outliers is not None:
+            last_row = torch.zeros(len(weight)) if bias is None else bias.detach()
+            self.exact = nn.Buffer(torch.cat([weight[:, outliers].T, last_row[None]]))
+            self.inliers = nn.Buffer(torch.ones(weight.shape[1]).index_fill(0, outliers, 0))
+
+    @abstractmethod
+    def _keep(self, rounded: Tensor) -> None:
+        """Store the rounded weight [outputs, inputs] as the kernel wants it."""
+
+    @abstractmethod
+    def _multiply(self, rows: Tensor, scales: Tensor) -> Tensor:
+        """Round each row to 8 bits by its scale, and multiply it by the weight. The rows' scales are not undone."""
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        rows = inputs.reshape(-1, inputs.shape[-1])
+        rest = rows if self.outliers is None else rows * self.inliers
+        scales = torch.maximum(rest.amax(1), -rest.amin(1)).clamp_min(1e-20) / 127
+        product = self._multiply(rest, scales).mul_(scales[:, None])
+        if self.outliers is not None:
+            product.addmm_(
+                pad(rows.index_select(1, self.outliers), (0, 1), value=1), self.exact
+            )  # the 1 takes the bias
+        return product.reshape(*inputs.shape[:-1], len(self.scales))
 
 
-class _Matrix:
-    """Multiplies [tokens, inputs] by a weight [outputs, inputs]."""
+class _OneDnnLinear(Int8Linear):
+    def _keep(self, rounded: Tensor) -> None:
+        self._zeros = torch.zeros(len(rounded), dtype=torch.int64)
+        self._packed = torch.ops.onednn.qlinear_prepack(rounded.contiguous(), [1024, rounded.shape[1]])
 
-    def __init__(self, weight: Tensor) -> None:
-        rounded, self._scales = round_weights(weight)
-        self._zeros = torch.zeros(len(weight), dtype=torch.int64)
-        self._packed = torch.ops.onednn.qlinear_prepack(rounded, [1024, weight.shape[1]])
-
-    def __call__(self, rows: Tensor) -> Tensor:
-        scales = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True)).clamp_min_(1e-20) / 127
-        rounded = torch.addcdiv(rows.new_tensor(128.5), rows, scales).to(torch.uint8)
+    def _multiply(self, rows: Tensor, scales: Tensor) -> Tensor:
+        rounded = torch.addcdiv(rows.new_tensor(128.5), rows, scales[:, None]).to(torch.uint8)
         product: Tensor = torch.ops.onednn.qlinear_pointwise(
-            rounded, 1.0, 128, self._packed, self._scales, self._zeros, None, 1.0, 0, torch.float32, "none", [], ""
+            rounded, 1.0, 128, self._packed, self.scales, self._zeros, None, 1.0, 0, torch.float32, "none", [], ""
         )
-        return product.mul_(scales)
-
-
-class _Frozen:
-    def __init__(self, layer: nn.Linear, outliers: Tensor) -> None:
-        weight = layer.weight.detach()
-        self.outliers, self.bias = outliers, layer.bias
-        self.exact = weight[:, outliers].T.contiguous()
-        self.forward, self.backward = _Matrix(weight.index_fill(1, outliers, 0)), _Matrix(weight.T)
+        return product
 
 
 class _Product(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, frozen: _Frozen, inputs: Tensor) -> Tensor:
-        context.frozen = frozen
-        rows = inputs.flatten(0, -2)
-        product = frozen.forward(rows.index_fill(1, frozen.outliers, 0)).addmm_(rows[:, frozen.outliers], frozen.exact)
-        return (product if frozen.bias is None else product.add_(frozen.bias)).view(*inputs.shape[:-1], -1)
+    def forward(context: Any, layer: Int8Linear, transposed: Int8Linear, inputs: Tensor) -> Tensor:
+        context.transposed = transposed
+        return layer.forward(inputs)
 
     @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[None, Tensor]:
-        (gradient,) = gradients
-        return None, context.frozen.backward(gradient.flatten(0, -2)).view(*gradient.shape[:-1], -1)
+    def backward(context: Any, *gradients: Tensor) -> tuple[None, None, Tensor]:
+        return None, None, context.transposed.forward(*gradients)
 
 
 def compute_in_int8(model: Any) -> None:
-    """Change how the base model's linear layers compute. Call it before an adapter is attached."""
+    """Make the base model's linear layers compute in int8, in both passes. Call it before an adapter is attached."""
     for layer, outliers in outlier_columns(model).items():
-        layer.forward = partial(_Product.apply, _Frozen(layer, outliers))  # type: ignore[method-assign]
+        both = _OneDnnLinear(layer.weight, layer.bias, outliers), _OneDnnLinear(layer.weight.T)
+        layer.forward = partial(_Product.apply, *both)  # type: ignore[method-assign]

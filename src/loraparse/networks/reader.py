@@ -73,7 +73,7 @@ def _first(output: Any) -> Tensor:
     return cast(Tensor, output[0] if isinstance(output, tuple) else output)
 
 
-class Reader(nn.Module):
+class UnitEncoder(nn.Module):
     """A unit's vector has its tokens' mean, its last token, its spelling and its treebank, under convolutions."""
 
     def __init__(

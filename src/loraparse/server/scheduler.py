@@ -16,7 +16,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-from loraparse.analysis.items import Line, Passage, Words
+from loraparse.analysis.items import Passage, SentenceText, Words
 from loraparse.corpus.document import Document
 from loraparse.engines.batching import by_length
 from loraparse.pipeline import Pipeline
@@ -144,7 +144,7 @@ class _InTurns:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stage, name)
 
-    def __call__(self, items: Iterable[Passage | Line | Words]) -> Iterator[Any]:
+    def __call__(self, items: Iterable[Passage | SentenceText | Words]) -> Iterator[Any]:
         window, size = [], 0
         for item in items:
             window.append(item)
@@ -153,7 +153,7 @@ class _InTurns:
                 window, size = [], 0
         yield from self._answers(window)
 
-    def _answers(self, items: list[Passage | Line | Words]) -> list[Any]:
+    def _answers(self, items: list[Passage | SentenceText | Words]) -> list[Any]:
         answers: dict[int, Any] = {}
         for indexes in by_length([_size(item) for item in items], self.turn_size):
             if self._task.abandoned:
@@ -162,7 +162,7 @@ class _InTurns:
             answers.update(zip(indexes, turn.result(), strict=True))
         return [answers[index] for index in range(len(items))]
 
-    def _turn(self, items: list[Passage | Line | Words]) -> list[Any]:
+    def _turn(self, items: list[Passage | SentenceText | Words]) -> list[Any]:
         start = time.perf_counter()
         answers = list(self._stage(items))
         size, seconds = sum(map(_size, items)), max(time.perf_counter() - start, 1e-6)
@@ -170,5 +170,5 @@ class _InTurns:
         return answers
 
 
-def _size(item: Passage | Line | Words) -> int:
+def _size(item: Passage | SentenceText | Words) -> int:
     return len(item.forms if isinstance(item, Words) else item.pieces)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Protocol, TypeAlias, TypedDict, TypeVar
 
-from loraparse.analysis.items import Arc, Line, Passage, Segment, Sentences, Words
+from loraparse.analysis.items import Arc, Passage, Segment, Sentences, SentenceText, Words
 from loraparse.analysis.spec import Limits
 from loraparse.corpus.text import Piece
 
@@ -45,7 +45,7 @@ class Stage(Protocol[_Item, _Answer]):
 
 
 SentenceStage: TypeAlias = Stage[Passage, Sentences]
-WordStage: TypeAlias = Stage[Line, list[Segment]]
+WordStage: TypeAlias = Stage[SentenceText, list[Segment]]
 TreeStage: TypeAlias = Stage[Words, list[Arc]]
 
 

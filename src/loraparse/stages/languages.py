@@ -7,7 +7,7 @@ from typing import Any
 from loraparse.analysis.foreign import find_foreign, with_second_opinion
 from loraparse.analysis.identification import Clue, choose
 from loraparse.corpus.document import Document
-from loraparse.corpus.languages import UNDETERMINED, canonical, matching
+from loraparse.corpus.languages import UNDETERMINED, canonical, is_missing, matching
 from loraparse.errors import LoraparseError
 from loraparse.stages.base import SentenceStage, Stage, TreeStage, WordStage
 from loraparse.stages.drafts import DocumentDraft, Draft
@@ -22,7 +22,7 @@ _GUESSED = (
 
 def possible_languages(document: Document, chosen: list[str] | None, known: Sequence[str]) -> list[str] | None:
     """What the document states, or else what the caller chose. `None` leaves it open."""
-    if document.language and document.language.strip():
+    if document.language and not is_missing(document.language):
         return matching(document.language, known) or [canonical(document.language)]
     return chosen
 

@@ -11,13 +11,13 @@ _STOPS = (".", "!", "?", "…")
 
 
 def unbroken_pieces(lexicon: Lexicon, pieces: Sequence[Piece], languages: Sequence[str] | None) -> Iterator[int]:
-    """Where no sentence may start: inside a form, and after one that ends in a stop, as "approx." does."""
+    """Where no sentence may start: inside a form, and after one that ends in a stop."""
     for span in lexicon.spans(pieces, languages[0] if languages and len(languages) == 1 else None):
         yield from range(span.start + 1, span.stop + pieces[span[-1]].shown.endswith(_STOPS))
 
 
 def keep_forms_whole(lexicon: Lexicon, draft: Draft) -> None:
-    """Add the lexicon's forms to the sentence's wholes, but for those that are only a part of an address or the like."""
+    """Add the lexicon's forms to the sentence's wholes, but for those inside an address or the like."""
     owners = {index: whole for whole in draft.wholes for index in whole}
     spans = [
         span

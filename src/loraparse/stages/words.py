@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Container, Sequence
 from itertools import chain, islice, pairwise
 
-from loraparse.analysis.items import Line, Segment
+from loraparse.analysis.items import Segment, SentenceText
 from loraparse.analysis.sizes import divide
 from loraparse.corpus.text import Piece, to_form
 from loraparse.stages.base import WordStage, cut_merit
@@ -32,14 +32,16 @@ def split_at_spaces(draft: Draft) -> None:
     draft.segments = [_plain(draft.source, pieces[first].start, pieces[stop - 1].end) for first, stop in spans]
 
 
-def _lines(stage: WordStage, draft: Draft, tagged: bool) -> list[Line]:
+def _lines(stage: WordStage, draft: Draft, tagged: bool) -> list[SentenceText]:
     """What the stage is asked about a sentence. One that is too long is read in parts."""
     pieces = draft.pieces
     budgets = [(stage.piece_costs(pieces), stage.limits.sentence_tokens)]
     parts = divide(budgets, lambda i: cut_merit(pieces[i - 1].shown, pieces[i].space_before))
     draft.divided |= len(parts) > 1
     language = draft.language_for(stage)
-    return [Line(language, draft.source, pieces[part.start : part.stop], draft.treebank, tagged) for part in parts]
+    return [
+        SentenceText(language, draft.source, pieces[part.start : part.stop], draft.treebank, tagged) for part in parts
+    ]
 
 
 def _plain(text: str, start: int, end: int, tag: str = "_") -> Segment:

@@ -15,6 +15,7 @@ from datasets.arrow_writer import ArrowWriter
 from loraparse.corpus.document import Document
 from loraparse.engines.batching import by_length
 from loraparse.errors import LoraparseError
+from loraparse.formats.registry import FORMATS
 from loraparse.training.examples import ExampleMaker
 from loraparse.training.plan import Plan, for_each
 from loraparse.training.recipe import Settings
@@ -32,7 +33,6 @@ _FEATURES = Features(
     }
 )
 _POOL = 64  # batches' worth of examples that are sorted by length together
-_LEAST_TOKENS_A_WORD = {"table": 2, "onepass": 2}  # both formats read the text twice
 _DEV_BATCHES = 16
 _HELD_BACK_BATCHES = 64
 
@@ -45,7 +45,7 @@ def write_examples(plan: Plan, folder: Path) -> None:
     if steps := plan.settings.max_steps:
         entry = next(iter(plan.entries.values()))
         words = sum(each.words * each.weight for each in entry.data[-len(plan.sources) :])
-        tokens = words * _LEAST_TOKENS_A_WORD.get(entry.spec.format, 1)
+        tokens = words * FORMATS[entry.spec.format].least_tokens_a_word
         enough = steps * plan.settings.batches_per_step * plan.settings.batch_tokens / tokens
         # Write at least one whole epoch, and no more than the steps can use. Training repeats them if they run out.
         epochs = max(1, min(epochs, enough))
@@ -63,13 +63,14 @@ def _write(
                 writer.write(dict.fromkeys(_FEATURES) | row)
             writer.finalize()
     sample, room = [], dev_words / len(sources)
-    for sentence in source.read("dev", list(maker.specs)) if dev_words else ():
+    sampled: Portion = "dev" if source.has_dev else "train"  # a continued model is compared on either
+    for sentence in source.read(sampled, list(maker.specs)) if dev_words else ():
         sample.append(sentence)
         if (room := room - len(sentence.words)) <= 0:
             break
     if sample:
         sample[0].comments.insert(0, "# newpar")
-        (folder / f"dev-{sources.index(source):04}.conllu").write_text(
+        (folder / f"{sampled}-{sources.index(source):04}.conllu").write_text(
             Document("", sample).to_conllu(), encoding="utf-8"
         )
 

@@ -12,8 +12,17 @@ from loraparse.errors import LoraparseError
 from loraparse.recipe_files import merge_settings, read_settings
 from loraparse.schema import Schema, list_problems
 
-SYNONYMS = {"split": "train_on", "repeat": "weight"}
-"""Other keys that an entry may use."""
+_RENAMED = {"split": "train_on", "repeat": "weight"}
+
+
+def migrate_entries(saved: Any) -> Any:
+    """Saved settings, with the keys that treebank entries had in format version 1 renamed, at any depth."""
+    if isinstance(saved, list):
+        return list(map(migrate_entries, saved))
+    if not isinstance(saved, dict):
+        return saved
+    is_entry = "name" in saved and "repeat" in saved
+    return {_RENAMED.get(key, key) if is_entry else key: migrate_entries(value) for key, value in saved.items()}
 
 
 class TreebankEntry(Schema):
@@ -47,9 +56,9 @@ class TreebankEntry(Schema):
     @model_validator(mode="before")
     @classmethod
     def _read_short_forms(cls, content: Any) -> Any:
-        if not isinstance(content, dict):
-            return {"name": content} if isinstance(content, str) else content
-        return {key if SYNONYMS.get(key, key) in content else SYNONYMS[key]: value for key, value in content.items()}
+        for old in _RENAMED.keys() & content.keys() if isinstance(content, dict) else ():
+            raise ValueError(f"`{old}` is now called `{_RENAMED[old]}`")
+        return {"name": content} if isinstance(content, str) else content
 
     def weight_for(self, mix: str) -> float:
         """Plain text can train only an adapter for LS alone."""

@@ -3,6 +3,8 @@
 import logging
 import os
 from collections.abc import Callable
+from contextlib import nullcontext
+from typing import Any
 
 import torch
 from accelerate import PartialState
@@ -10,8 +12,9 @@ from accelerate.utils import broadcast_object_list
 from peft.helpers import disable_input_dtype_casting
 from transformers import set_seed
 
-from loraparse.analysis.spec import FormatName
+from loraparse.engines.registry import HEADS_ENGINES, PROMPT_ENGINES, EngineFamily
 from loraparse.errors import LoraparseError
+from loraparse.formats.registry import FORMATS
 from loraparse.models.manifest import Manifest
 from loraparse.models.running import stage_name
 from loraparse.networks.devices import shape_free_attention
@@ -21,14 +24,15 @@ from loraparse.training.heads_learner import HeadsLearner
 from loraparse.training.learners import Run
 from loraparse.training.sft import PromptTrainer
 from loraparse.training.trainer import AdapterTrainer
+from loraparse.training.watching import before_and_after
 from loraparse.training.workspace import step_of
 
-TRAINERS: dict[FormatName, Callable[[Run, Batches], AdapterTrainer]] = {
-    "table": PromptTrainer,
-    "onepass": PromptTrainer,
+TRAINERS: dict[EngineFamily[Any], Callable[[Run, Batches], AdapterTrainer]] = {
+    PROMPT_ENGINES: PromptTrainer,
     # `SFTTrainer` needs a language-model head, which `heads` lacks.
-    "heads": lambda run, batches: AdapterTrainer(HeadsLearner(run), run, batches),
+    HEADS_ENGINES: lambda run, batches: AdapterTrainer(HeadsLearner(run), run, batches),
 }
+"""The formats that share a family of engines also share a trainer."""
 
 logger = logging.getLogger(__name__)
 
@@ -45,14 +49,16 @@ def fit(run: Run) -> Manifest:
     os.environ["TENSORBOARD_LOGGING_DIR"] = str(run.history.path.with_suffix(""))  # the workspace will be deleted
     set_seed(settings.seed)
     (format_name,) = {entry.spec.format for entry in run.planned.tasks.values()}
-    trainer = TRAINERS[format_name](run, batches)
+    trainer = TRAINERS[FORMATS[format_name].engines](run, batches)
     model = trainer.learner.model
     if state.is_main_process:
         start = f", resuming from {checkpoint.name}" if checkpoint else ""
         logger.info("%s: %d steps, world size %d%s", run.mix, trainer.args.max_steps, state.num_processes, start)
+    is_compared = run.first_weights and state.is_main_process
+    comparing = before_and_after(run, trainer.learner) if is_compared else nullcontext()
     try:
         # PEFT casts each input to float32, and autocast would cast it straight back.
-        with shape_free_attention(), disable_input_dtype_casting(model, active=trainer.args.bf16):
+        with comparing, shape_free_attention(), disable_input_dtype_casting(model, active=trainer.args.bf16):
             trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
     except torch.OutOfMemoryError:
         raise LoraparseError(

@@ -64,7 +64,7 @@ def check_merge(
 
 def _score(whole: Pipeline, gold: Sequence[Sentence], tasks: Sequence[TaskName]) -> dict[str, float]:
     stages = {"LS": whole.ls, "WX": whole.wx, "UD": whole.ud}
-    return score_stages({task: stages[stage_name(task)] for task in tasks}, gold)
+    return score_stages({task: stage for task in tasks if (stage := stages[stage_name(task)])}, gold)
 
 
 def _own_analysis(pipeline: Pipeline) -> list[Sentence]:

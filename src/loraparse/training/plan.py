@@ -23,6 +23,7 @@ from loraparse.models.folder import ModelFolder
 from loraparse.models.hub import fetch_base, pin
 from loraparse.models.manifest import BaseModelRef, Manifest, TaskEntry, TrainingData
 from loraparse.networks.cores import usable_cores
+from loraparse.training.adapting import join_known_conventions, rate_factor
 from loraparse.training.examples import ExampleMaker, Survey, survey
 from loraparse.training.recipe import Recipe, Settings, tasks_of, treebank_name
 from loraparse.training.shapes import TASK_LAYERS, actual_shape
@@ -30,6 +31,7 @@ from loraparse.training.sources import Source, share_dev_files
 
 T = TypeVar("T")
 
+_OF_WHOLE_TREEBANK = ("shape", "spelling")  # the label fields that describe a treebank as a whole
 _MOST_WORKERS = 8  # each holds a treebank in memory
 
 logger = logging.getLogger(__name__)
@@ -57,6 +59,9 @@ class Plan:
     parent: ModelFolder | None
     actual: dict[str, Any]
     """The values that training uses in place of the recipe's, such as the rank of an adapter that it continues."""
+    languages: set[str]
+    """Those of this run's data."""
+    rate_factor: float
 
     @property
     def manifest(self) -> Manifest:
@@ -156,6 +161,8 @@ def make_plan(recipe: Recipe, mix: str, data: Path | None = None, *, download: b
     actual = actual_shape(mix, settings, format_name, base_folder, first_weights, old_specs)
     tokenizer = FORMATS[format_name].load_tokenizer(base_folder)
     limits = {name: old[name].spec.limits if name in old else _fit(recipe.limits, tokenizer) for name in tasks_of(mix)}
+    if old_specs:
+        sources = join_known_conventions(sources, next(iter(old_specs.values())))
     surveys = for_each(partial(survey, limits=limits, format_name=format_name, tokenizer=tokenizer), sources)
     treebanks = {name: language for found in surveys for name, language in found.treebanks.items()}
     sources = _balance(sources, surveys, settings.size_power)
@@ -163,6 +170,12 @@ def make_plan(recipe: Recipe, mix: str, data: Path | None = None, *, download: b
     tables = list(Tables.read(first_weights)) if first_weights else []
     for name in limits:
         seen = list(chain.from_iterable(found.labels[name] for found in surveys))
+        if name in old_specs:  # a little more data must not change how a known treebank's text is read
+            seen = [
+                label
+                for label in seen
+                if label[0] not in _OF_WHOLE_TREEBANK or label[1] not in old_specs[name].treebanks
+            ]
         tables += [(name, *label) for label in seen if FORMATS[format_name].in_tables(label)]
         start = old_specs.get(name)
         spec = new_spec(
@@ -176,7 +189,11 @@ def make_plan(recipe: Recipe, mix: str, data: Path | None = None, *, download: b
         _check_left_out(name, used)
         data_so_far = old[name].data if name in old else []
         entries[name] = TaskEntry(adapter=mix, spec=spec, data=data_so_far + used, settings=settings.model_dump())
-    return Plan(mix, settings, base, tokenizer, Tables.of(tables), sources, entries, parent, actual)
+    languages, words = set(treebanks.values()), sum(next(iter(found.data.values())).words for found in surveys)
+    factor = min(
+        (rate_factor(spec, languages, words, settings.full_rate_words) for spec in old_specs.values()), default=1
+    )
+    return Plan(mix, settings, base, tokenizer, Tables.of(tables), sources, entries, parent, actual, languages, factor)
 
 
 def _check_prompts_used(prompts: str, name: TaskName, format_name: FormatName, start: TaskSpec | None) -> None:

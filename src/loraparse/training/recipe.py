@@ -67,6 +67,8 @@ class Settings(Schema):
     epochs: float = Field(default=2, gt=0)
     max_steps: int | None = Field(default=None, ge=1)
     learning_rate: float = Field(default=3e-4, gt=0)
+    full_rate_words: int = Field(default=30_000, ge=0)
+    """When a model is continued in languages that it knows, on fewer words than this, the rate is lowered to match."""
     final_rate: float = Field(default=0.1, ge=0, le=1)
     """The share of the learning rate at which the schedule ends."""
     cooldown: float | None = Field(default=None, gt=0, le=1)

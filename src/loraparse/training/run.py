@@ -19,11 +19,12 @@ from loraparse.models.folder import ModelFolder, add_tasks, describe, existing_t
 from loraparse.models.hub import fetch_base
 from loraparse.models.manifest import Manifest
 from loraparse.networks.devices import device_memory, pick_device, pick_dtype
+from loraparse.training.adapting import keep_earlier, needs_ls
 from loraparse.training.batches import write_examples
 from loraparse.training.fitting import fit
 from loraparse.training.history import History
 from loraparse.training.learners import Run
-from loraparse.training.plan import make_plan, open_base
+from loraparse.training.plan import find_sources, make_plan, open_base
 from loraparse.training.recipe import Recipe, parse_mix, tasks_of
 from loraparse.training.shapes import warn_of_unused
 from loraparse.training.workspace import FREE_SETTINGS, Workspace, identity
@@ -62,7 +63,7 @@ def train(
 
     A run that was killed resumes. A task that the folder already has is replaced only with `overwrite`.
     """
-    mixes = [parse_mix(mix) for mix in mixes] or list(recipe.adapters)
+    mixes = [parse_mix(mix) for mix in mixes] or on_main_process(lambda: _default_mixes(recipe, data))
     names = [name for mix in mixes for name in tasks_of(mix)]
     if len(set(names)) < len(names):
         raise LoraparseError(f"{', '.join(mixes)} name a task twice, but a model has one adapter for each task.")
@@ -74,6 +75,15 @@ def train(
     _check_memory(recipe.memory_gb * 1e9, state.device)
     for mix in on_main_process(lambda: _unfinished(recipe, output, mixes, data, overwrite)):
         _train_one(recipe, mix, output, data, overwrite)
+
+
+def _default_mixes(recipe: Recipe, data: Path | None) -> list[str]:
+    """The recipe's adapters, without LS if the model that is continued already knows the data's languages."""
+    mixes = list(recipe.adapters)
+    if not recipe.continue_from or "LS" not in mixes or len(mixes) == 1:
+        return mixes
+    is_needed = needs_ls(ModelFolder.open(recipe.continue_from), find_sources(recipe, "LS", data, download=True))
+    return [mix for mix in mixes if mix != "LS" or is_needed]
 
 
 def _check_memory(needed: float, device: torch.device) -> None:
@@ -130,7 +140,7 @@ def _train_one(recipe: Recipe, mix: str, output: Path, data: Path | None, overwr
     workspace = Workspace.of(output, mix)
     lock = FileLock(output / f".{mix}.lock", timeout=0)
 
-    def prepare() -> tuple[ModelFolder | None, Path | None, dict[str, Any]]:
+    def prepare() -> tuple[ModelFolder | None, Path | None, dict[str, Any], set[str], float]:
         existing_tasks(output, open_base(recipe)[0])
         plan = make_plan(recipe, mix, data)
         warn_of_unused(mix, plan.settings, plan.actual, continued=bool(plan.first_weights))
@@ -146,14 +156,15 @@ def _train_one(recipe: Recipe, mix: str, output: Path, data: Path | None, overwr
             write_examples(plan, workspace.examples.with_suffix(".partial"))
             workspace.examples.with_suffix(".partial").rename(workspace.examples)
             workspace.begin(plan.manifest, plan.tables)
-        return plan.parent, plan.first_weights, plan.actual
+        return plan.parent, plan.first_weights, plan.actual, plan.languages, plan.rate_factor
 
-    def finish(parent: ModelFolder | None, planned: Manifest) -> None:
+    def finish(parent: ModelFolder | None, planned: Manifest, languages: set[str]) -> None:
+        entries, earlier = keep_earlier(planned.tasks, parent, languages) if parent else (planned.tasks, {})
         if parent:
             others = {name: entry for name, entry in parent.manifest.tasks.items() if name not in planned.tasks}
             inherited = {name: entry.model_copy(update={"inherited": True}) for name, entry in others.items()}
             add_tasks(output, planned.base_model, inherited, parent.adapters)
-        add_tasks(output, planned.base_model, planned.tasks, {mix: workspace.adapter})
+        add_tasks(output, planned.base_model, entries, earlier | {mix: workspace.adapter})
         write_card(output, describe(output))
         workspace.clear()
         with suppress(OSError):  # it is in use if another adapter is unfinished
@@ -161,7 +172,7 @@ def _train_one(recipe: Recipe, mix: str, output: Path, data: Path | None, overwr
         logger.info("%s is saved in %s.", mix, output)
 
     try:
-        parent, first_weights, actual = on_main_process(prepare)
+        parent, first_weights, actual, languages, factor = on_main_process(prepare)
         planned, settings = workspace.planned(), recipe.settings(mix)
         dtype = pick_dtype(process_state().device, "auto" if settings.dtype == "int8" else settings.dtype)
         trained = fit(
@@ -169,7 +180,7 @@ def _train_one(recipe: Recipe, mix: str, output: Path, data: Path | None, overwr
                 mix,
                 fetch_base(planned.base_model),
                 first_weights,
-                settings,
+                settings.model_copy(update={"learning_rate": factor * settings.learning_rate}),
                 workspace,
                 planned,
                 dtype,
@@ -177,6 +188,6 @@ def _train_one(recipe: Recipe, mix: str, output: Path, data: Path | None, overwr
             )
         )
         used = actual | settings.model_dump(include=FREE_SETTINGS)
-        on_main_process(lambda: finish(parent, _with_settings(trained, used)))
+        on_main_process(lambda: finish(parent, _with_settings(trained, used), languages))
     finally:
         lock.release()

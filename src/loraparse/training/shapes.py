@@ -7,6 +7,7 @@ from typing import Any
 
 from loraparse.analysis.spec import FormatName, TaskName, TaskSpec
 from loraparse.errors import LoraparseError
+from loraparse.formats.registry import FORMATS
 from loraparse.models.folder import ADAPTER_CONFIG
 from loraparse.networks.shapes import Outline
 from loraparse.training.recipe import Settings, tasks_of
@@ -15,7 +16,6 @@ TASK_LAYERS = {"LS": {"first_layers"}, "WX": {"spaced_layers"}, "W": {"spaced_la
 """The layer settings that each task's specification records."""
 
 _LAYER_SETTINGS = {"layers", "first_layers", "spaced_layers", "word_layers"}
-_LAYERED_FORMATS = {"heads"}  # the others always read the whole base model
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ def actual_shape(
     if continued:
         config = json.loads((continued / ADAPTER_CONFIG).read_bytes())
         used |= {"rank": config["r"], "alpha": config["lora_alpha"]}
-    if format_name in _LAYERED_FORMATS:
+    if FORMATS[format_name].has_layer_settings:
         available = Outline.read(continued).layers if continued else _count_layers(base)
         used |= _actual_layers(mix, settings, available, earlier)
     else:

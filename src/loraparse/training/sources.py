@@ -1,16 +1,16 @@
 """A recipe's treebanks: finding them, and reading the sentences to train and to check on. Baselines do the same."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from random import Random
 from typing import Literal, cast
 
-from loraparse.analysis.gold import VARIETY
+from loraparse.analysis.gold import VARIETY, language_of
 from loraparse.analysis.retyping import lacks_spacing, respace
 from loraparse.analysis.spec import TaskName, outdated_name
-from loraparse.corpus.annotation import check_labels, check_tree, check_xpos
+from loraparse.corpus.annotation import UNKNOWN_FEATS, check_labels, check_tree, check_xpos
 from loraparse.corpus.document import Sentence
 from loraparse.corpus.download import DEFAULT_RELEASE, find_treebank
 from loraparse.corpus.treebank import Split, Treebank
@@ -37,6 +37,8 @@ class Source:
     """Whether the dev file is this entry's to check on. It is not if another entry trains on it."""
     keeps_back_train: bool = False
     """Whether the train file's last tenth is for checking, as a dev file's is when that is trained on."""
+    joins: Mapping[str, str] = field(default_factory=dict)
+    """For each language, a treebank of the continued model to whose labels and rules this source adds."""
 
     @classmethod
     def find(
@@ -119,7 +121,7 @@ class Source:
             sentences += found
         name, mixed = self.entry.conventions or self.treebank.name, len({each.language for each in sentences}) > 1
         for sentence in sentences:
-            current = f"{name} ({sentence.language})" if mixed else name
+            current = self.joins.get(language_of(sentence)) or (f"{name} ({sentence.language})" if mixed else name)
             outdated = outdated_name(current, self.entry.release or DEFAULT_RELEASE)
             sentence.set("treebank", outdated if self.entry.outdated else current)
             if self.entry.variety:
@@ -128,6 +130,9 @@ class Source:
         if not self.entry.lemmas or sum(word.lemma is not None for word in words) < _FEWEST_LEMMAS * len(words):
             for word in words:
                 word.lemma = None
+        if self.joins and not any(word.feats for word in words):  # the treebank that it joins may well have features
+            for word in words:
+                word.feats = UNKNOWN_FEATS
         return sentences
 
     def digest(self) -> str:

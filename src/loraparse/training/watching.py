@@ -1,15 +1,20 @@
 """The trainer's callback: it shows progress, records figures and dev scores, and marks complete checkpoints."""
 
+import json
 import logging
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
+import torch
 from accelerate import PartialState
 from tqdm.auto import tqdm
 from transformers import TrainerCallback
 
 from loraparse.corpus.conllu import read_conllu
+from loraparse.corpus.files import write_whole
 from loraparse.models.running import ModelStage
 from loraparse.training.learners import Learner, Run
 from loraparse.training.stage_scores import score_stages
@@ -17,14 +22,31 @@ from loraparse.training.stage_scores import score_stages
 logger = logging.getLogger(__name__)
 
 
-def score_dev(run: Run, learner: Learner) -> dict[str, float]:
-    """The metrics of the run's tasks on its sample of the dev data."""
-    files = sorted(run.workspace.examples.glob("dev-*.conllu"))
+def score_dev(run: Run, learner: Learner, portion: str = "dev") -> dict[str, float]:
+    """The metrics of the run's tasks on its sample of the dev data, or of the treebanks that have none."""
+    files = sorted(run.workspace.examples.glob(f"{portion}-*.conllu"))
     if not (gold := [sentence for path in files for sentence in read_conllu(path).sentences]):
         return {}
     with learner.as_engine() as engine:
         scores = score_stages({name: ModelStage(task, engine, None) for name, task in learner.tasks.items()}, gold)
     return {metric: round(figure, 2) for metric, figure in scores.items()}
+
+
+@contextmanager
+def before_and_after(run: Run, learner: Learner) -> Iterator[None]:
+    """Report what the training inside the block changes. The first figures are saved, for a run that is resumed."""
+    has_dev = any(run.workspace.examples.glob("dev-*.conllu"))
+    portion, saved = "dev" if has_dev else "train", run.workspace.path / "before.json"
+    if not run.workspace.last_checkpoint():
+        with torch.compiler.set_stance("force_eager"), write_whole(saved) as stream:
+            json.dump(score_dev(run, learner, portion), stream)
+    yield
+    if saved.exists() and (before := json.loads(saved.read_bytes())):
+        with torch.compiler.set_stance("force_eager"):
+            after = score_dev(run, learner, portion)
+        changes = ", ".join(f"{name} {before[name]:.1f} -> {after[name]:.1f}" for name in before if name in after)
+        where = "dev data" if has_dev else "its own training sentences, for lack of a dev file"
+        logger.info("%s before and after, on %s: %s", run.mix, where, changes)
 
 
 class Watcher(TrainerCallback):

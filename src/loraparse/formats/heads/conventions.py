@@ -16,7 +16,7 @@ from loraparse.analysis.lemmas import Rules, list_lemmas, useful_rules, without_
 from loraparse.analysis.spec import SHARED, TaskSpec, current_name
 from loraparse.analysis.spelling import STANDARD, standardize, uses_standard_spelling
 from loraparse.analysis.tables import Tables
-from loraparse.corpus.annotation import RELATIONS, UPOS, split_features, universal
+from loraparse.corpus.annotation import RELATIONS, UNKNOWN_FEATS, UPOS, split_features, universal
 from loraparse.corpus.text import plain_quotes
 from loraparse.formats.heads.arrays import Options
 from loraparse.formats.heads.hashing import label_rows, xpos_rows
@@ -34,7 +34,8 @@ def seen_conventions(pairs: Iterable[Tree]) -> Iterator[tuple[str, str, str]]:
         for arc in arcs + made_up:
             features = split_features(arc.feats)
             yield from (("feature", SHARED, feature) for feature in features)
-            yield "feats", item.treebank, f"{arc.upos}\t{'|'.join(features)}"
+            if arc.feats != UNKNOWN_FEATS:
+                yield "feats", item.treebank, f"{arc.upos}\t{'|'.join(features)}"
             if ":" in arc.relation:
                 yield from (("subtype", scope, arc.relation) for scope in (SHARED, item.treebank))
             if arc.xpos:
@@ -138,10 +139,9 @@ class Conventions:
     @cached_property
     def auxiliaries(self) -> Auxiliaries | None:
         """The lemmas that the treebank has had as auxiliaries and as copulas."""
-        copulas, others = self._get("cop"), self._get("aux")
-        if not copulas + others:  # a model that predates these tables lists its auxiliaries among its lemmas
-            copulas = list(self.lemmas.own["AUX"].values())
-        return Auxiliaries(frozenset(copulas + others), frozenset(copulas)) if copulas + others else None
+        copulas = frozenset(self._get("cop"))
+        every = copulas.union(self._get("aux"), self.lemmas.own["AUX"].values())
+        return Auxiliaries(every, copulas or every) if every else None
 
     @cached_property
     def _rule_lists(self) -> dict[str, list[str]]:

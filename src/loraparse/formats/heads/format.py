@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from loraparse.analysis.dictionary import Dictionary
 from loraparse.analysis.sizes import Tokenizer
 from loraparse.analysis.spec import SHARED, TaskSpec
-from loraparse.analysis.tables import TABLES
+from loraparse.analysis.tables import TABLES, Tables
 from loraparse.engines.protocol import HeadsEngine
 from loraparse.engines.registry import HEADS_ENGINES
 from loraparse.formats.base import Label
-from loraparse.formats.format import Format
+from loraparse.formats.format import Format, TreeLabels
 from loraparse.formats.heads.ls import HeadsLS
 from loraparse.formats.heads.subwords import Subwords
 from loraparse.formats.heads.ud import HeadsUD
@@ -20,7 +21,7 @@ from loraparse.networks.shapes import Outline
 class HeadsFormat(Format[HeadsEngine]):
     tasks = {"LS": HeadsLS, "WX": HeadsWX, "W": HeadsW, "UD": HeadsUD}
     engines = HEADS_ENGINES
-    retypes_text = True
+    retypes_text = has_layer_settings = protects_languages = True
 
     @staticmethod
     def load_tokenizer(base: Path) -> Tokenizer:
@@ -39,6 +40,13 @@ class HeadsFormat(Format[HeadsEngine]):
         return spec.model_copy(
             update={"treebanks": {**spec.treebanks, **treebanks}, "defaults": spec.defaults | firsts}
         )
+
+    def tree_labels(self, spec: TaskSpec, tables: Tables, language: str) -> TreeLabels:
+        treebank = spec.defaults.get(language, "")
+        found = {field: tables.get("UD", field, treebank) for field in ("subtype", "feats", "lemma", "xpos")}
+        has_lemmas = bool(found["lemma"] if treebank else Dictionary(language))
+        feats = [label.partition("\t")[2] for label in found["feats"]]
+        return TreeLabels(found["subtype"], feats, ["LEMMA"] * has_lemmas + ["XPOS"] * bool(found["xpos"]))
 
     def check_adapter(self, folder: Path) -> None:
         Outline.read(folder)

@@ -46,8 +46,14 @@ class Evidence(NamedTuple):
     """It is the form itself, apart from letter case."""
 
 
-WEIGHTS = Evidence(1.5, 1.0, -1.0, 2.0, 0.5, 2.3, 0.8, -1.0, -3.0, 0.0)
+WEIGHTS = Evidence(
+    proposed=2.4, proposed_trust=0.6, irregular=-4.5, vouched=0.8, word=2.0, known=3.0, endings=0.9, odd_ending=-1.3,
+    unsupported_start=-1.2, unchanged=1.5,
+)  # fmt: skip
 """In nats. `scripts/fit_lemma_weights.py` fits them on held-back dev sentences."""
+
+_PROPOSED_TRUST = Evidence._fields.index("proposed_trust")
+_OVERRULING_ODDS = math.log(9)  # from this trust, the dictionary's lemma replaces one that nothing vouches for
 
 
 class Candidates(NamedTuple):
@@ -96,17 +102,27 @@ class Lemmatizer:
 
     def _is_slip(self, form: str, upos: str, lemma: str) -> bool:
         """Whether a verb's listed lemma is an annotation error: a trusted dictionary has the form but not that."""
-        if upos != "VERB" or not self._dictionary or self._table.joint or self._dictionary.exact(lemma) == lemma:
+        if upos != "VERB" or not self._dictionary or self._table.joint or self._dictionary.exact(lemma):
             return False
         return bool(self._dictionary.exact(form)) and self._table.trust(upos) >= _TRUSTED
 
     def _regular(self, form: str, upos: str) -> str | None:
         """A trusted dictionary's lemma for a lower-case form, if one of the tag's rules makes the same change."""
+        if upos == "AUX" and (auxiliary := self._dictionary.lemma(form)) in self._table.known(upos):
+            return auxiliary  # they are a closed class
         lemma = self._dictionary.exact(form) if form.islower() and upos != "PROPN" else None
         if not lemma or lemma == form or self._table.trust(upos) < _TRUSTED:
             return None
+        if form[-4:] in self._table.endings(upos):
+            return None  # it ends like this tag's lemmas, and the dictionary's lemma may be another tag's
         stem = len(commonprefix([form, lemma]))  # noqa: RUF071
-        return lemma if self._conventions.rules(upos).has_suffix_edit(form[stem:], lemma[stem:]) else None
+        is_regular = self._conventions.rules(upos).has_suffix_edit(form[stem:], lemma[stem:])
+        return lemma if is_regular and not self._has_likelier_twin(form, upos, lemma) else None
+
+    def _has_likelier_twin(self, form: str, upos: str, lemma: str) -> bool:
+        """Whether the treebank has the dictionary's lemma only without its last letter: singing, singe, sing."""
+        known, twin = self._table.known(upos), lemma[:-1]
+        return twin in known and lemma not in known and twin != form and self._dictionary.exact(twin) == twin
 
     def _rivals(self, form: str, upos: str, rivals: list[str]) -> Candidates:
         lemmas, parts = self._conventions.lemma_options(form, upos)
@@ -119,6 +135,8 @@ class Lemmatizer:
         table, lower = self._table, fold(form, self._language)
         is_name = upos == "PROPN" or (upos, self._language) == ("NOUN", "German")
         proposal = self._dictionary.lemma(form, is_name=is_name)
+        if proposal and proposal[:-1] in lemmas and self._has_likelier_twin(lower, upos, proposal):
+            proposal = proposal[:-1]
         if len(lemmas) == 1 and not proposal:
             return Candidates(lemmas, np.zeros((1, 1), np.float32), np.zeros((1, len(WEIGHTS)), np.float32))
         trust = table.trust(upos) if proposal else 0.5
@@ -137,7 +155,13 @@ class Lemmatizer:
         return Candidates(lemmas, self._vectors(parts), np.array(rows, dtype=np.float32))
 
     def _choose(self, candidates: Candidates, written: str, upos: str, query: Floats) -> str | None:
-        best = (candidates.scores(query) + candidates.evidence @ self._weights).argmax()
+        scores = candidates.scores(query) + candidates.evidence @ self._weights
+        best = scores.argmax()
+        evidence, trust = Evidence(*candidates.evidence[best].tolist()), candidates.evidence[:, _PROPOSED_TRUST]
+        # The dictionary has one lemma for all of a form's tags, so a verb's form may still be a noun's lemma: plumbing.
+        is_attested = evidence.known or (evidence.vouched if upos == "VERB" else evidence.word)
+        if not is_attested and trust.max() >= _OVERRULING_ODDS:
+            best = (scores + 1e3 * trust).argmax()
         return self._written(written, candidates.lemmas[best], upos)
 
     def _written(self, written: str, lemma: str, upos: str) -> str | None:

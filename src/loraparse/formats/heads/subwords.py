@@ -14,11 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from loraparse.corpus.text import Piece, show_word
+from loraparse.corpus.text import Piece, normalize, show_word
 
 Ints: TypeAlias = NDArray[np.int64]
 
 _AT_EACH_END = 3  # tokens kept at each end of a word: the middle of a longer one says little about its syntax
+_PLAIN_WORD_TOKENS = 16
 _LONGEST_ACRONYM = 4
 _CACHED = 1 << 15
 _TOUCHING = "\0"  # stands between pieces that no space separates; no piece holds a control character
@@ -77,7 +78,9 @@ class Subwords:
         inside = [place for place, is_special in enumerate(sample.special_tokens_mask) if not is_special]
         self.opening: list[int] = sample.ids[: inside[0]] or [min(special, default=0)]
         """What starts each sequence. A decoder's first position is an attention sink, so no word may stand there."""
-        self._controls = {*self.opening, *sample.ids[inside[-1] + 1 :]}
+        self.closing: list[int] = sample.ids[inside[-1] + 1 :]
+        """What the tokenizer ends a sequence with. `heads` leaves it out, since it would only cost time."""
+        self._controls = {*self.opening, *self.closing}
         config = json.loads((folder / "config.json").read_bytes())
         positions = config.get("text_config", config).get("max_position_embeddings")
         self.room: int | None = positions and positions - 2 - len(self.opening)  # RoBERTa skips two positions
@@ -87,7 +90,7 @@ class Subwords:
         self._run = [lru_cache(_CACHED)(partial(self._encode_run, shouted)) for shouted in (False, True)]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _load, (self._folder,)
+        return _load, (type(self), self._folder)
 
     def word_costs(self, forms: Sequence[str]) -> list[int]:
         return _costs(self._runs_of_words(forms))
@@ -145,6 +148,14 @@ class Subwords:
         return _Run(_pack(ids), _pack(chain.from_iterable(zip(first, last, strict=True))), costs)
 
 
+class PlainSubwords(Subwords):
+    """Words as the baselines' encoder reads them: in their own letter case, and cut off after their first tokens."""
+
+    def _encode_word(self, shouted: bool, form: str) -> _Run:
+        ids = self._tokenizer.encode(" " + normalize(form), add_special_tokens=False).ids
+        return _one_unit(ids[:_PLAIN_WORD_TOKENS] or [self._blank])
+
+
 def _pack(numbers: Iterable[int]) -> bytes:
     return array("q", numbers).tobytes()
 
@@ -181,6 +192,6 @@ def starts_of(counts: Ints) -> Ints:
 
 
 @lru_cache(maxsize=1)
-def _load(folder: Path) -> Subwords:
+def _load(kind: type[Subwords], folder: Path) -> Subwords:
     """A worker process is sent the tokenizer with each treebank, and reads it only once."""
-    return Subwords(folder)
+    return kind(folder)

@@ -13,7 +13,7 @@ from loraparse.analysis.lemmas import without_joints
 from loraparse.analysis.spec import TaskSpec
 from loraparse.analysis.tables import Tables
 from loraparse.analysis.variation import vary_tree
-from loraparse.corpus.annotation import RELATIONS, UPOS, split_features, universal
+from loraparse.corpus.annotation import RELATIONS, UNKNOWN_FEATS, UPOS, split_features, universal
 from loraparse.corpus.text import plain_quotes
 from loraparse.engines.protocol import Arrays
 from loraparse.formats.heads.arrays import (
@@ -96,7 +96,7 @@ class HeadsUD(HeadsTask[Words, list[Arc]]):
         xpos, lemmas = Choices(), Choices()
         for row, (item, arcs) in enumerate(pairs):
             conventions = self.conventions(item.treebank)
-            features[row, : len(arcs)] += conventions.features[tags[row]]
+            features[row, : len(arcs)] += conventions.features[tags[row]] & (arcs[0].feats != UNKNOWN_FEATS)
             subtypes[row, : len(arcs)] += conventions.subtypes & (self._universals == np.c_[relations[row]])
             for unit, (form, arc) in enumerate(zip(self._forms(item, item.treebank), arcs, strict=True)):
                 given = [self._feature_columns[f] for f in split_features(arc.feats) if f in self._feature_columns]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loraparse.analysis.dictionary import Dictionary
-from loraparse.analysis.items import Line, Segment, build
+from loraparse.analysis.items import Segment, SentenceText, build
 from loraparse.analysis.spec import TaskSpec
 from loraparse.analysis.spelling import STANDARD, standardize, uses_standard_spelling
 from loraparse.analysis.splitting import Split, Splitter, chunks, spell_out, useful_affixes
@@ -44,9 +44,9 @@ _CHECKED_HOSTS = ("Catalan", "French", "German", "Italian", "Portuguese", "Spani
 _TAGGED_EVERY = 4  # chunks in training: these tags serve only a run that stops before UD, and some treebanks have 1,000
 
 
-class HeadsWX(HeadsTask[Line, list[Segment]]):
+class HeadsWX(HeadsTask[SentenceText, list[Segment]]):
     name = "WX"
-    pair_type = tuple[Line, list[Segment]]
+    pair_type = tuple[SentenceText, list[Segment]]
     columns: tuple[str, ...] = ("FORM", "XPOS")
 
     def __init__(self, spec: TaskSpec, tokenizer: Subwords, tables: Tables) -> None:
@@ -76,7 +76,7 @@ class HeadsWX(HeadsTask[Line, list[Segment]]):
         return Splitter(*affixes, is_word=lambda word: word.lower() in seen or dictionary.has_host(word))
 
     @classmethod
-    def seen_labels(cls, pairs: Iterable[tuple[Line, list[Segment]]]) -> Iterator[tuple[str, str, str]]:
+    def seen_labels(cls, pairs: Iterable[tuple[SentenceText, list[Segment]]]) -> Iterator[tuple[str, str, str]]:
         splits: dict[str, list[tuple[str, str]]] = {}
         total, spaced = Counter[str](), Counter[str]()
         forms: dict[tuple[str, str], list[str]] = {}
@@ -107,23 +107,23 @@ class HeadsWX(HeadsTask[Line, list[Segment]]):
         counts, shallow = {"treebanks": len(self.spec.treebanks)}, self.spec.spaced_layers
         return {self.name: counts} | ({} if shallow is None else {f"{self.name}-spaced": counts | {"layers": shallow}})
 
-    def treebank_of(self, item: Line) -> str:
+    def treebank_of(self, item: SentenceText) -> str:
         return self.spec.treebank_for(item.language, item.treebank)
 
-    def head_for(self, item: Line, treebank: str) -> str:
+    def head_for(self, item: SentenceText, treebank: str) -> str:
         """Finding words where no spaces show them takes many layers. Other text may get fewer."""
         deep = self.spec.spaced_layers is None or self._has_shape(treebank, _HIDDEN) or _mostly_spaceless(item)
         return self.name if deep else f"{self.name}-spaced"
 
-    def count_tokens(self, item: Line) -> int:
+    def count_tokens(self, item: SentenceText) -> int:
         return int(self.tokenizer.tokenize_pieces([self._pieces(item, item.treebank)]).token_counts[0])
 
-    def _pieces(self, item: Line, treebank: str) -> Sequence[Piece]:
+    def _pieces(self, item: SentenceText, treebank: str) -> Sequence[Piece]:
         if (standard := self._standard(treebank)) is str:
             return item.pieces
         return [Piece(start, end, standard(shown), spaced) for start, end, shown, spaced in item.pieces]
 
-    def encode(self, items: Sequence[Line], treebanks: Sequence[str]) -> FlatInputs:
+    def encode(self, items: Sequence[SentenceText], treebanks: Sequence[str]) -> FlatInputs:
         pieces = list(map(self._pieces, items, treebanks))
         tokens = self.tokenizer.tokenize_pieces(pieces)
         return FlatInputs(self.tokenizer, tokens, piece_rows(self.name, pieces, tokens), self.treebank_rows(treebanks))
@@ -138,7 +138,7 @@ class HeadsWX(HeadsTask[Line, list[Segment]]):
         labels = [label for label in self._table("xpos", treebank) if label.count(" ") == words - 1]
         return labels, np.array([xpos_rows(treebank, label, WORD_LABEL_ROWS) for label in labels], dtype=np.int64)
 
-    def targets(self, pairs: Sequence[tuple[Line, list[Segment]]], units: int) -> Arrays:
+    def targets(self, pairs: Sequence[tuple[SentenceText, list[Segment]]], units: int) -> Arrays:
         endings, splits, tags = [], Choices(), Choices()
         for row, (item, answer) in enumerate(pairs):
             labels = [_GOES_ON] * len(item.pieces)
@@ -156,7 +156,9 @@ class HeadsWX(HeadsTask[Line, list[Segment]]):
             endings.append(labels)
         return {"endings": padded_labels(endings, units), **splits.arrays("split"), **tags.arrays("xpos")}
 
-    def decode(self, head: str, treebank: str, items: Sequence[Line], outputs: FlatOutputs) -> list[list[Segment]]:
+    def decode(
+        self, head: str, treebank: str, items: Sequence[SentenceText], outputs: FlatOutputs
+    ) -> list[list[Segment]]:
         starts, ends, _, spaced = zip(*chain.from_iterable(item.pieces for item in items), strict=True)
         must_end = np.frombuffer(bytes((*spaced[1:], True)), bool) & (not self._has_shape(treebank, _SPACED))
         must_end[outputs.starts - 1] = True
@@ -237,13 +239,13 @@ class HeadsW(HeadsWX):
     columns = ("FORM",)
 
 
-def _mostly_spaceless(item: Line) -> bool:
+def _mostly_spaceless(item: SentenceText) -> bool:
     if not has_spaceless(item.text[item.pieces[0].start : item.pieces[-1].end]):
         return False
     return 4 * sum(is_spaceless(piece.shown[0]) for piece in item.pieces) > len(item.pieces)
 
 
-def _text_of(item: Line, span: range) -> str:
+def _text_of(item: SentenceText, span: range) -> str:
     return item.text[item.pieces[span[0]].start : item.pieces[span[-1]].end]
 
 

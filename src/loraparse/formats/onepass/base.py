@@ -22,7 +22,7 @@ class Slot(NamedTuple):
     label: str
 
 
-class Reading(NamedTuple):
+class Cells(NamedTuple):
     """One reading of the text, as cells of one or more tokens."""
 
     ids: list[int]
@@ -30,7 +30,7 @@ class Reading(NamedTuple):
     """The index of each cell's last token."""
 
     @classmethod
-    def of(cls, cells: Iterable[Sequence[int]]) -> "Reading":
+    def of(cls, cells: Iterable[Sequence[int]]) -> "Cells":
         cells = list(cells)
         return cls(list(chain.from_iterable(cells)), [end - 1 for end in accumulate(map(len, cells))])
 
@@ -72,7 +72,7 @@ class OnepassTask(PromptedTask[Item, Answer]):
     def probe(self, positions: Sequence[int], field: str, language: str = SHARED) -> Probe:
         return Probe(positions, self.spec.tokens[field][self.spec.scope(field, language)])
 
-    def lay_out(self, first: Reading, second: Reading, language: str = "") -> PromptLayout:
+    def lay_out(self, first: Cells, second: Cells, language: str = "") -> PromptLayout:
         ids, starts = self.fill(first=first.ids, second=second.ids, language=self.vocabulary.encode(language))
         return PromptLayout(ids, [starts["first"] + i for i in first.ends], [starts["second"] + i for i in second.ends])
 

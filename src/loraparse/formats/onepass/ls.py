@@ -8,7 +8,7 @@ import numpy as np
 from loraparse.analysis.items import Passage, Sentences
 from loraparse.analysis.spec import SHARED, Limits
 from loraparse.engines.protocol import Probe, Query, Scores
-from loraparse.formats.onepass.base import OnepassTask, PromptLayout, Reading, Slot
+from loraparse.formats.onepass.base import Cells, OnepassTask, PromptLayout, Slot
 
 _BOUNDARY = ("goes on", "starts")
 _LANGUAGE_EVERY = 8  # pieces. A single language label would be outweighed by the passage's boundary labels.
@@ -25,7 +25,7 @@ class OnepassLS(OnepassTask[Passage, Sentences]):
     def _lay_out(self, item: Passage) -> tuple[PromptLayout, list[int]]:
         """The prompt, and the language's positions: some in the first reading, and the last before the second."""
         cells = self.vocabulary.encode_pieces(item.pieces)
-        layout = self.lay_out(Reading.of(cells), Reading.of(cells))
+        layout = self.lay_out(Cells.of(cells), Cells.of(cells))
         return layout, [*layout.first[_LANGUAGE_EVERY::_LANGUAGE_EVERY], layout.second[0] - len(cells[0])]
 
     def slots(self, item: Passage, answer: Sentences, random: Random | None) -> tuple[list[int], list[Slot]]:

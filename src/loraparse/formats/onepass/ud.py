@@ -11,7 +11,7 @@ from loraparse.analysis.relations import ROOT, fixed_tree_labels, seen_tree_labe
 from loraparse.analysis.spec import SHARED, Limits
 from loraparse.corpus.trees import best_tree
 from loraparse.engines.protocol import Engine, Probe, Query, Scores
-from loraparse.formats.onepass.base import OnepassTask, PromptLayout, Reading, Slot
+from loraparse.formats.onepass.base import Cells, OnepassTask, PromptLayout, Slot
 
 
 class OnepassUD(OnepassTask[Words, list[Arc]]):
@@ -34,8 +34,8 @@ class OnepassUD(OnepassTask[Words, list[Arc]]):
         tokens = self.tokens("head")
         words = self.vocabulary.encode_words(item.forms)
         rows = [(word, (tokens[marker],)) for word, marker in zip(words, markers[1:], strict=True)]
-        first = Reading.of(cell for row in rows for cell in row)
-        second = Reading.of(cell for row in rows for cell in (*row, self.blank))
+        first = Cells.of(cell for row in rows for cell in row)
+        second = Cells.of(cell for row in rows for cell in (*row, self.blank))
         return self.lay_out(first, second, item.language), markers
 
     def slots(self, item: Words, answer: list[Arc], random: Random | None) -> tuple[list[int], list[Slot]]:

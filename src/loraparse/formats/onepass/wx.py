@@ -7,19 +7,20 @@ from typing import ClassVar
 
 import numpy as np
 
-from loraparse.analysis import splitting, word_rules
-from loraparse.analysis.items import Line, Segment
+from loraparse.analysis import splitting
+from loraparse.analysis.items import Segment, SentenceText
 from loraparse.analysis.spec import Limits
 from loraparse.corpus.text import split_graphemes
 from loraparse.engines.protocol import Query, Scores
-from loraparse.formats.onepass.base import OnepassTask, Reading, Slot
+from loraparse.formats.onepass import word_rules
+from loraparse.formats.onepass.base import Cells, OnepassTask, Slot
 
 # The label of a piece that does not end its chunk, by whether a space follows. A language has the second one only if
 # its training data has words with spaces.
 _GOES_ON = ("goes on", "goes on past a space")
 
 
-def chunks(item: Line, answer: Sequence[Segment]) -> Iterator[tuple[range, list[str], str]]:
+def chunks(item: SentenceText, answer: Sequence[Segment]) -> Iterator[tuple[range, list[str], str]]:
     """The shortest runs of pieces that hold whole tokens, each with the rules that give those, and their tags."""
     for span, tokens in splitting.chunks(item.pieces, answer):
         if len(tokens) == len(tokens[0].words) == 1:
@@ -30,7 +31,7 @@ def chunks(item: Line, answer: Sequence[Segment]) -> Iterator[tuple[range, list[
         yield span, found, " ".join(tag for each in tokens for tag in each.xpos)
 
 
-class OnepassWX(OnepassTask[Line, list[Segment]]):
+class OnepassWX(OnepassTask[SentenceText, list[Segment]]):
     columns: tuple[str, ...] = ("FORM", "XPOS")
     placeholders = frozenset({"first", "second", "language"})
     tagged: ClassVar[bool] = True
@@ -40,7 +41,7 @@ class OnepassWX(OnepassTask[Line, list[Segment]]):
         return (("rule", language, label) for language in languages for label in (word_rules.ONE_WORD, _GOES_ON[0]))
 
     @classmethod
-    def seen_labels(cls, pairs: Iterable[tuple[Line, list[Segment]]]) -> Iterator[tuple[str, str, str]]:
+    def seen_labels(cls, pairs: Iterable[tuple[SentenceText, list[Segment]]]) -> Iterator[tuple[str, str, str]]:
         choices: Counter[tuple[str, tuple[str, ...]]] = Counter()
         for item, answer in pairs:
             for span, found, tags in chunks(item, answer):
@@ -60,14 +61,14 @@ class OnepassWX(OnepassTask[Line, list[Segment]]):
         }
         yield from (("rule", *key) for key, _ in fits.most_common() if key in best)
 
-    def _lay_out(self, item: Line) -> tuple[list[int], list[int], list[int]]:
+    def _lay_out(self, item: SentenceText) -> tuple[list[int], list[int], list[int]]:
         """The prompt, the positions of the rules, and those of the tags."""
         cells = self.vocabulary.encode_pieces(item.pieces)
         second = [cell for piece in cells for cell in (piece, self.blank)] if self.tagged else cells
-        layout = self.lay_out(Reading.of(cells), Reading.of(second), item.language)
+        layout = self.lay_out(Cells.of(cells), Cells.of(second), item.language)
         return (layout.ids, layout.second[::2], layout.second[1::2]) if self.tagged else (layout.ids, layout.second, [])
 
-    def slots(self, item: Line, answer: list[Segment], random: Random | None) -> tuple[list[int], list[Slot]]:
+    def slots(self, item: SentenceText, answer: list[Segment], random: Random | None) -> tuple[list[int], list[Slot]]:
         ids, rule_at, tags_at = self._lay_out(item)
         known = self.labels("rule", item.language)
         slots = []
@@ -79,12 +80,12 @@ class OnepassWX(OnepassTask[Line, list[Segment]]):
                 slots.append(Slot(tags_at[span[-1]], "xpos", tags))
         return ids, slots
 
-    def query(self, item: Line) -> Query:
+    def query(self, item: SentenceText) -> Query:
         ids, rule_at, tags_at = self._lay_out(item)
         tag_probes = [self.probe(tags_at, "xpos", item.language)] if self.tagged else []
         return Query(ids, [self.probe(rule_at, "rule", item.language), *tag_probes])
 
-    def read(self, item: Line, scores: Sequence[Scores]) -> list[Segment]:
+    def read(self, item: SentenceText, scores: Sequence[Scores]) -> list[Segment]:
         labels = self.labels("rule", item.language)
         goes_on = [labels.index(label) if label in labels else None for label in _GOES_ON]
         answer: list[Segment] = []

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from typing import ClassVar
 
-from loraparse.analysis.items import Line, Segment
+from loraparse.analysis.items import Segment, SentenceText
 from loraparse.analysis.spec import Limits
 from loraparse.corpus.text import show, split_graphemes, to_form, visible
 from loraparse.engines.protocol import Decoder
@@ -15,7 +15,7 @@ _SPACED = "spaced"  # the shape of a word that holds a space. Any other token's 
 _SPARE_TOKENS = 12  # a word of a multiword token may take this many model tokens more than its token has bytes
 
 
-class TableWX(TableTask[Line, list[Segment]]):
+class TableWX(TableTask[SentenceText, list[Segment]]):
     columns: tuple[str, ...] = ("FORM", "XPOS")
     placeholders = frozenset({"language", "text"})
     tagged: ClassVar[bool] = True
@@ -25,20 +25,20 @@ class TableWX(TableTask[Line, list[Segment]]):
         return (("shape", language, "1") for language in languages)
 
     @classmethod
-    def seen_labels(cls, pairs: Iterable[tuple[Line, list[Segment]]]) -> Iterator[tuple[str, str, str]]:
+    def seen_labels(cls, pairs: Iterable[tuple[SentenceText, list[Segment]]]) -> Iterator[tuple[str, str, str]]:
         for item, answer in pairs:
             for token in answer:
                 yield "shape", item.language, _SPACED if " " in token.words[0] else str(len(token.words))
                 if cls.tagged:
                     yield from (("xpos", item.language, tag) for tag in token.xpos)
 
-    def prompt(self, item: Line) -> list[int]:
+    def prompt(self, item: SentenceText) -> list[int]:
         return self.fill(language=self.encode(item.language), text=self.encode(show(item.pieces)))[0]
 
-    def answer_tokens(self, item: Line) -> int:
+    def answer_tokens(self, item: SentenceText) -> int:
         return sum(self.vocabulary.piece_costs(item.pieces)) + 7 * len(item.pieces)
 
-    def cells(self, item: Line, answer: list[Segment]) -> Iterator[str]:
+    def cells(self, item: SentenceText, answer: list[Segment]) -> Iterator[str]:
         graphemes = split_graphemes(item.text, item.pieces)
         starts = [grapheme.start for grapheme in graphemes]
         index = 1
@@ -52,7 +52,7 @@ class TableWX(TableTask[Line, list[Segment]]):
                 yield from row(index, form, tag) if self.tagged else row(index, form)
                 index += 1
 
-    def decoder(self, item: Line) -> Decoder[list[Segment]]:
+    def decoder(self, item: SentenceText) -> Decoder[list[Segment]]:
         writer = Writer(self.vocabulary, self.prompt(item))
         graphemes = split_graphemes(item.text, item.pieces)
         source = CopiedText(self.vocabulary, graphemes)

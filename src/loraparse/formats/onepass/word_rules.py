@@ -1,4 +1,4 @@
-"""Rules that turn a chunk of pieces into tokens and words. A rule is a string, and is its own label.
+"""The labels by which `onepass` names the splits of `analysis.splitting`. Each is a rule, written as a string.
 
 A *cut* gives the words' lengths in graphemes, with `*` for the rest. `+` joins the words of one token, and `|`
 separates tokens: `*` is one word, `*+3` is "does" and "n't", and `1|*` makes two tokens of "alot".
@@ -9,42 +9,26 @@ tabs: the old prefix, the old suffix, the new prefix and the new suffix. "du" be
 
 import re
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 
 from loraparse.analysis.items import Segment
-from loraparse.corpus.text import Piece, normalize, to_form
+from loraparse.analysis.splitting import cut_tokens, edits_around_words, rewritten_token
+from loraparse.corpus.text import Piece, to_form
 
 ONE_WORD = "*"
 
 
-def apply(rule: str, text: str, graphemes: Sequence[Piece]) -> list[Segment] | None:
-    """The untagged tokens that the rule makes of these graphemes, or `None` if it does not fit them."""
-    start, end = graphemes[0].start, graphemes[-1].end
+def apply(rule: str, text: str, graphemes: Sequence[Piece]) -> list[Segment]:
+    """The untagged tokens that the rule makes of these graphemes, or none if it does not fit them."""
     if "\t" not in rule:
-        return _cut(rule, text, graphemes)
+        rest = len(graphemes) - sum(map(int, re.findall(r"\d+", rule)))
+        lengths = [[rest if each == "*" else int(each) for each in token.split("+")] for token in rule.split("|")]
+        return cut_tokens(text, graphemes, lengths) if rest > 0 else []
+    start, end = graphemes[0].start, graphemes[-1].end
     form = to_form(text[start:end])
     prefix, suffix, new_prefix, new_suffix = rule.split("\t")
     if " " in form or not form.startswith(prefix) or not form[len(prefix) :].endswith(suffix):
-        return None
-    words = normalize(new_prefix + form[len(prefix) : len(form) - len(suffix)] + new_suffix).split(" ")
-    return [Segment(start, end, tuple(words), ())] if all(words) else None
-
-
-def _cut(rule: str, text: str, graphemes: Sequence[Piece]) -> list[Segment] | None:
-    rest = len(graphemes) - sum(map(int, re.findall(r"\d+", rule)))
-    if rest < 1:
-        return None
-    tokens, position = [], 0
-    for lengths in rule.split("|"):
-        first, words = position, []
-        for length in lengths.split("+"):
-            stop = position + (rest if length == "*" else int(length))
-            words.append(to_form(text[graphemes[position].start : graphemes[stop - 1].end]))
-            position = stop
-        if len(words) > 1 and any(grapheme.space_before for grapheme in graphemes[first + 1 : position]):
-            return None  # CoNLL-U allows no space in a multiword token
-        tokens.append(Segment(graphemes[first].start, graphemes[position - 1].end, tuple(words), ()))
-    return tokens
+        return []
+    return rewritten_token(start, end, new_prefix + form[len(prefix) : len(form) - len(suffix)] + new_suffix)
 
 
 def candidates(text: str, graphemes: Sequence[Piece], tokens: Sequence[Segment]) -> list[str]:
@@ -78,11 +62,4 @@ def _cuts(text: str, graphemes: Sequence[Piece], tokens: Sequence[Segment]) -> l
 
 def _edits(text: str, token: Segment) -> list[str]:
     old, new = to_form(text[token.start : token.end]), " ".join(token.words)
-    matcher = SequenceMatcher(None, old, new, autojunk=False)
-    rules, position = [], 0
-    for word in token.words:
-        i, j, size = matcher.find_longest_match(0, len(old), position, position + len(word))
-        if size:
-            rules.append("\t".join([old[:i], old[i + size :], new[:j], new[j + size :]]))
-        position += len(word) + 1
-    return rules or ["\t".join([old, "", new, ""])]
+    return ["\t".join(edit) for edit in edits_around_words(old, new).values() or [(old, "", new, "")]]
