@@ -5,6 +5,8 @@
 systems   the default model beside spaCy, the starter and `table`: speed and accuracy from raw English text
 ways      each way to call the model, in English, Russian and Chinese
 cores     two cores beside one
+commits   this checkout beside the commit that --against names
+rules     how the text rules' time grows on long runs of each class of character
 growth    start-up, and time and memory as the input grows, also when it is unlike text
 variants  what quantization costs in accuracy, and whether a batch changes a sentence's analysis
 server    32 clients that send single sentences, beside `parse_many`
@@ -16,7 +18,9 @@ The text is that of test files, on which nothing is tuned. `variants` uses the h
 import argparse
 from pathlib import Path
 
+import commits
 import growth
+import rules
 import serving
 import systems
 import variants
@@ -26,7 +30,9 @@ SECTIONS = {
     "systems": systems.run,
     "ways": ways.run,
     "cores": ways.cores,
+    "commits": commits.run,
     "growth": growth.run,
+    "rules": rules.run,
     "variants": variants.run,
     "server": serving.rate,
     "endurance": serving.endurance,
@@ -39,7 +45,12 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
     parser.add_argument("--model", help="in place of the default")
     parser.add_argument("--words", type=int, default=10_000, help="in a long document")
-    parser.add_argument("--runs", type=int, default=3, help="of `ways` and `cores`, which give the medians")
+    parser.add_argument("--runs", type=int, default=3, help="of `ways`, `cores` and `commits`, which give the medians")
+    parser.add_argument("--against", metavar="COMMIT", help="for `commits`")
+    parser.add_argument("--characters", type=int, default=400_000, help="in the longest run of `rules`")
+    parser.add_argument(
+        "--runs-of", nargs="+", choices=rules.RUNS, metavar="CLASS", help="for `rules`; by default, all"
+    )
     parser.add_argument("--systems", nargs="+", choices=systems.SYSTEMS, default=systems.USUAL)
     parser.add_argument(
         "--spacy-python", help="a Python that has spaCy's English pipelines; without it they are left out"

@@ -27,14 +27,15 @@ def seconds(work: Callable[[], Any]) -> tuple[float, Any]:
     return time.perf_counter() - start, result
 
 
-def run_command(command: Sequence[object], cores: int = 1) -> Finished:
-    """Run a command on so many of this process's cores."""
+def run_command(command: Sequence[object], cores: int = 1, source: Path | None = None) -> Finished:
+    """Run a command on so many of this process's cores. `source` is a folder from which to import loraparse."""
 
     def confine() -> None:
         if hasattr(os, "sched_setaffinity"):
             os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[-cores:])
 
     environment, start = os.environ | {"OMP_NUM_THREADS": str(cores)}, time.perf_counter()
+    environment |= {"PYTHONPATH": str(source)} if source else {}
     arguments = list(map(str, command))
     with subprocess.Popen(
         arguments, stdout=subprocess.PIPE, encoding="utf-8", env=environment, preexec_fn=confine
@@ -48,11 +49,13 @@ def run_command(command: Sequence[object], cores: int = 1) -> Finished:
     )
 
 
-def call(function: str, *, python: str = sys.executable, cores: int = 1, **arguments: Any) -> dict[str, Any]:
+def call(
+    function: str, *, python: str = sys.executable, cores: int = 1, source: Path | None = None, **arguments: Any
+) -> dict[str, Any]:
     """The result of `module:function`, with the peak memory of its process as `MB`."""
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "job.json").write_text(json.dumps(arguments, default=str))
-        finished = run_command([python, __file__, function, Path(scratch, "job.json")], cores)
+        finished = run_command([python, __file__, function, Path(scratch, "job.json")], cores, source)
     return dict(json.loads(finished.output.splitlines()[-1])) | {"MB": finished.megabytes}
 
 

@@ -61,12 +61,15 @@ def _measure(name: str, arguments: argparse.Namespace, text: Path, output: Path,
 
 
 def prepare(model: str | None, dtype: str = "auto") -> dict[str, Any]:
-    """Make the caches of the engine and of the language identifier, which is done once and so is not timed."""
+    """Make the caches of the engine, the language identifier and the dictionaries. That is not timed."""
     from loraparse import Pipeline
+    from loraparse.analysis.dictionary import Dictionary
     from loraparse.analysis.identifier import identify
 
     Pipeline.load(model, dtype=dtype)
     identify(SENTENCE)
+    for language in ("English", "Russian"):
+        Dictionary(language).exact("a")
     return {}
 
 
