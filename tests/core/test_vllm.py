@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 from urllib.request import urlopen
 
 import numpy as np
+import psutil
 import pytest
 from support import COMMAND, ENGLISH, analysis, assert_guarantees, make_random_model, run, tiny_recipe, violations
 
@@ -105,7 +106,7 @@ class TestStarter:
         assert share >= 0.98
 
 
-def test_the_starter_is_served():
+def test_the_starter_is_served_and_sigterm_ends_every_process():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     options = ["--model", "starter", "--engine", "vllm", "--host", "127.0.0.1", "--port", str(port)]
@@ -116,9 +117,15 @@ def test_the_starter_is_served():
             fields = {"data": "She doesn't like rain.", "tokenizer": "", "tagger": "", "parser": ""}
             with urlopen(f"http://127.0.0.1:{port}/process", urlencode(fields).encode(), timeout=600) as reply:
                 document = parse_conllu(json.load(reply)["result"])
+            workers = psutil.Process(server.pid).children(recursive=True)
         finally:
             server.terminate()
     assert [word.head for word in document.words] == [4, 4, 4, 0, 4, 4]
+    _, left = psutil.wait_procs(workers, timeout=60)
+    for process in left:
+        process.kill()
+    assert workers
+    assert left == []
 
 
 def is_listening(port):
