@@ -13,6 +13,7 @@ from training_support import deepen
 from loraparse import LoraparseError, Pipeline
 from loraparse.models.folder import ModelFolder
 from loraparse.models.manifest import BaseModelRef
+from loraparse.networks.lora import adapted_modules
 from loraparse.training.recipe import load_recipe, override
 from loraparse.training.run import train
 
@@ -131,6 +132,12 @@ def test_plain_peft_finds_every_weight_of_a_shallow_adapter(base, tmp_path):
     with warnings.catch_warnings():
         warnings.filterwarnings("error", ".*missing adapter keys")
         PeftModel.from_pretrained(AutoModel.from_pretrained(deep), tmp_path / "m/UD")
+
+
+def test_the_default_models_adapters_name_exactly_their_modules():
+    for folder in ModelFolder.open().adapters.values():
+        named = json.loads((folder / "adapter_config.json").read_bytes())["target_modules"]
+        assert named == adapted_modules(load_file(folder / WEIGHTS))
 
 
 def update(adapter):
