@@ -6,7 +6,7 @@ class LoraparseError(Exception):
 
 
 class NotAtHandError(LoraparseError):
-    """A model or treebank that is neither on this machine nor to be had now."""
+    """A model or treebank that is not on the machine, and cannot be downloaded now."""
 
 
 class ConlluError(LoraparseError):

@@ -69,7 +69,7 @@ class _Options(NamedTuple):
     until: StageName
     line_breaks: LineBreaks
     treebanks: dict[str, str]
-    """By language."""
+    """The chosen treebanks, by language."""
     lexicon: Lexicon | None
     enhanced: bool
 

@@ -31,4 +31,4 @@ _LISTS = {
     "Ukrainian": "ім вул м проф акад св с просп обл див",
 }
 ABBREVIATIONS = {language: tuple(listed.split()) for language, listed in _LISTS.items()}
-"""Each without its last full stop."""
+"""The abbreviations by language, each without its last full stop."""

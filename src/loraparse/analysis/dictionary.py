@@ -73,7 +73,7 @@ def _trie(code: str) -> BytesTrie:
 
 
 def _make_trie(code: str, folder: Path) -> None:
-    """A process of its own does it, because the largest takes 700 MB that Python would not give back."""
+    """Build a trie in a subprocess, because the largest dictionary takes 700 MB that Python would not give back."""
     logger.info("Preparing the dictionary of lemmas for %r. That takes a few seconds, and is done once.", code)
     made = subprocess.run([sys.executable, "-P", "-c", _MAKE_TRIE, code, folder], capture_output=True, text=True)
     if made.returncode or not any(folder.glob("*.dic")):

@@ -12,7 +12,7 @@ from loraparse.analysis.items import Variety
 from loraparse.corpus.languages import UNDETERMINED
 from loraparse.corpus.text import normalize
 
-_PRIOR = np.array([0.88, 0.12])  # known, and foreign
+_PRIOR = np.array([0.88, 0.12])  # the prior probabilities of a known and of a foreign language
 _CLEAR_LEAD = 5.0  # in nats: the lead of a language over the next, above which no second opinion is sought
 _SURE = 7.0  # the most that the identifier's opinion of one clue counts, in nats
 _FULL_BYTES = 50  # of letters. A shorter text's evidence counts for less.
@@ -20,12 +20,12 @@ _MOST_CHARACTERS = 1000
 _USUAL_FIT = 1.5  # a piece's mean score for its language is above this in known languages, and below 0 in far ones
 _FEWEST_VARIETIES = 10  # with fewer to tell apart, a model's scores say nothing of how familiar a text is
 
-# What the identifier calls some languages that it lacks, or as good as lacks in Latin letters.
+# The names that py3langid gives to languages that it lacks, or hardly knows in the Latin script.
 _SEEN_AS = {
     "Chinese (Simplified)": "Chinese", "Serbian": "Croatian", "Sindhi": "Pushto", "Western Armenian": "Armenian",
     "Wolof": "Nigerian Fulfulde",
 }  # fmt: skip
-# No language that it knows passes for one of these. Their text is spared the time that it takes.
+# No other language that py3langid knows is mistaken for one of these, so their text is not put to it.
 _UNMISTAKABLE = {"Chinese", "Chinese (Simplified)", "English", "Georgian", "Japanese", "Korean", "Telugu", "Thai"}
 _COPTIC = regex.compile(r"[\p{Coptic}\p{Greek}\p{Latin}]")
 # Addresses, signs and names say nothing of the language around them.
@@ -61,7 +61,7 @@ def _weight(text: str) -> float:
 
 
 def _foreignness(clue: Clue, language: str, known: frozenset[str]) -> float:
-    """The log-odds, by this clue alone, that it is in no known language. `language` is the likeliest of those."""
+    """The log-odds, by this clue alone, that the text is in no known language. `language` is the likeliest of those."""
     text = _text_of(clue)
     weight = _weight(text)
     has_fit = clue.pieces and len(clue.varieties) >= _FEWEST_VARIETIES
@@ -74,8 +74,8 @@ def _foreignness(clue: Clue, language: str, known: frozenset[str]) -> float:
     if weight * (own + _SURE) < 1.5:  # too little to decide anything
         return weight * own
     found = identify(text)
-    if (seen_as := _SEEN_AS.get(language, language)) not in found:  # it cannot agree, so its opinion is worth nothing
-        return weight * 2 * own
+    if (seen_as := _SEEN_AS.get(language, language)) not in found:
+        return weight * 2 * own  # py3langid lacks this language, so its disagreement means nothing
     familiar = found.get(language, 0) + found[seen_as] * (seen_as != language)
     familiar = max(familiar, *(found.get(name, 0) for name in known))
     strange = max((share for name, share in found.items() if name not in known and name != seen_as), default=1e-9)
@@ -83,7 +83,7 @@ def _foreignness(clue: Clue, language: str, known: frozenset[str]) -> float:
 
 
 def find_foreign(clues: Sequence[Clue], verdicts: Sequence[Verdict], known: Sequence[str]) -> list[Verdict]:
-    """The verdicts on a document's clues, with others in place of those on foreign text."""
+    """The verdicts on a document's clues, corrected where the text is in a language that the model lacks."""
     names = frozenset(known)
     odds = [_foreignness(clue, verdict.variety.language, names) for clue, verdict in zip(clues, verdicts, strict=True)]
     chances = smooth(np.c_[np.zeros(len(odds)), odds], _PRIOR)[:, 1].tolist()

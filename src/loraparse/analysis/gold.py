@@ -34,7 +34,7 @@ def variety_of(sentence: Sentence) -> Variety:
 
 
 def segments(sentence: Sentence) -> tuple[SentenceText, list[Segment]]:
-    """WX's pair. Tokens are snapped to graphemes, so invisible characters at their edges fall away."""
+    """WX's item and gold answer. Tokens are snapped to graphemes, so invisible characters at their edges fall away."""
     (placed,) = as_raw_text([sentence]).sentences
     pieces = split_pieces(placed.text)
     graphemes = split_graphemes(placed.text, pieces)
@@ -51,7 +51,7 @@ def segments(sentence: Sentence) -> tuple[SentenceText, list[Segment]]:
 
 
 def arcs(sentence: Sentence) -> tuple[Words, list[Arc]]:
-    """UD's pair."""
+    """UD's item and gold answer."""
     words = sentence.words
     answer = []
     for word in words:
@@ -62,7 +62,7 @@ def arcs(sentence: Sentence) -> tuple[Words, list[Arc]]:
 
 
 class Passages:
-    """LS's pairs: runs of consecutive sentences with the treebank's spacing, cut differently on each pass.
+    """LS's gold pairs: runs of consecutive sentences with the treebank's spacing, cut differently on each pass.
 
     With `short`, most runs are cut into windows of that many tokens. Making the runs themselves short would leave one
     sentence in each, and teach the model that sentences never start.

@@ -31,7 +31,7 @@ def identify(text: str) -> dict[str, float]:
 
 @cache
 def _identifier() -> tuple[Any, dict[str, str]]:
-    """The identifier, and the name of each of its labels. To unpack its model takes as long as to parse a page."""
+    """The identifier, and the name of each of its labels. Its model is slow to unpack, so that is cached."""
     from py3langid.langid import LanguageIdentifier
 
     with cached(f"py3langid/{version('py3langid')}", _unpack) as folder:

@@ -15,11 +15,11 @@ def build(kind: type[_Row], columns: Sequence[Iterable[Any]]) -> list[_Row]:
 
 
 class Passage(NamedTuple):
-    """LS is asked about a paragraph, or a window of one."""
+    """LS's input: a paragraph, or a window of one."""
 
     pieces: Sequence[Piece]
     languages: Sequence[str]
-    """Those to choose among."""
+    """The languages to choose among."""
 
 
 class Variety(NamedTuple):
@@ -30,7 +30,7 @@ class Variety(NamedTuple):
 
 
 class Evidence(NamedTuple):
-    """What each piece says of the language. A span's logits are its scores' sum, over the root of their number."""
+    """Each piece's language scores. A span's logits are their sum, divided by the square root of their number."""
 
     varieties: Sequence[Variety]
     scores: Any
@@ -38,7 +38,7 @@ class Evidence(NamedTuple):
 
 
 class Sentences(NamedTuple):
-    """LS answers."""
+    """LS's answer: where a passage's sentences start, and its language."""
 
     languages: dict[str, float]
     """Log-probabilities for the whole passage, unless there is `evidence`."""
@@ -52,7 +52,7 @@ class Sentences(NamedTuple):
 
 
 class SentenceText(NamedTuple):
-    """WX is asked about one sentence."""
+    """WX's input: one sentence."""
 
     language: str
     text: str
@@ -65,7 +65,7 @@ class SentenceText(NamedTuple):
 
 
 class Segment(NamedTuple):
-    """WX answers with one of these for each token."""
+    """One token in WX's answer, with its words."""
 
     start: int
     end: int
@@ -76,7 +76,7 @@ class Segment(NamedTuple):
 
 
 class Words(NamedTuple):
-    """UD is asked about one sentence's words."""
+    """UD's input: one sentence's words."""
 
     language: str
     text: str
@@ -90,7 +90,7 @@ class Words(NamedTuple):
 
 
 class Arc(NamedTuple):
-    """UD answers with one of these for each word."""
+    """One word's analysis in UD's answer."""
 
     upos: str
     head: int

@@ -26,7 +26,7 @@ class LemmaTable:
         self.own = self._by_tag(own)
         """For each UPOS, each form's commonest lemma in this treebank."""
         self.lemmas = self.own
-        """The same, with the gaps filled."""
+        """The same table, with its gaps filled from the language's other treebanks."""
         for entries in others:
             self.lemmas = {tag: forms | self.lemmas[tag] for tag, forms in self._by_tag(entries).items()}
         self.known, self.endings, self.trust = cache(self._known), cache(self._endings), cache(self._trust)

@@ -24,7 +24,7 @@ _PLAIN_VOWELS = regex.compile("[aeiouyаеиоуыэюя]+$")
 _SHORTENED = regex.compile(r"\p{L}{2,5}\.")
 
 REWORDED_LANGUAGES = (*ATTACH, "German")
-"""Those in which rewording makes multiword tokens that the treebank may lack."""
+"""The languages in which rewording makes multiword tokens that the treebank may lack."""
 
 
 def retyped(token: Token, form: str, words: Sequence[str] = (), spaced: bool | None = None) -> Token:
@@ -46,7 +46,7 @@ def new_token(form: str, spaced: bool = False) -> Token:
 
 
 class Reworder:
-    """For one treebank, whose way of tokenizing abbreviations it follows."""
+    """Rewords one treebank's sentences, and tokenizes abbreviations as that treebank does."""
 
     def __init__(self, sentences: Sequence[Sentence], random: Random) -> None:
         self._random = random

@@ -43,7 +43,7 @@ def log_odds(probabilities: np.ndarray) -> np.ndarray:
 
 
 class Calibration(Schema):
-    """A line, in log-odds, from the model's own probability to the share of such answers that are right."""
+    """Platt scaling: a linear map, in log-odds, from the model's probability to the share of right answers."""
 
     slope: float = Field(default=1, gt=0, le=10)
     offset: float = Field(default=0, ge=-10, le=10)
@@ -66,7 +66,7 @@ class TaskSpec(Schema):
     columns: list[OptionalColumn] = []
     """In `table`, what UD writes after the paper's columns."""
     treebanks: dict[str, str] = {}
-    """In `heads`, the treebanks whose conventions it tells apart, with their languages."""
+    """In `heads`, the treebanks whose conventions the task tells apart, with their languages."""
     defaults: dict[str, str] = {}
     """For each language, the treebank that it follows unless a sentence names another."""
     first_layers: int | None = Field(default=None, ge=0)

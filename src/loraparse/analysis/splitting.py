@@ -18,7 +18,7 @@ from loraparse.corpus.text import Piece, normalize, plain_quotes, split_grapheme
 NO_AFFIX = "\t"
 _UNSTRESSED = str.maketrans("áéíóúÁÉÍÓÚ", "aeiouAEIOU")
 _LONGEST_AFFIX = 12
-_SURE_HOST = 4  # letters: the longest word is the host if it has so many
+_SURE_HOST = 4  # letters: a chunk's longest word is its host if it has at least this many
 _MOST_OPTIONS = 64
 _LONGEST_CHUNK = 128  # characters. Anything longer is no word, and is not split.
 _TATWEEL = "\u0640"

@@ -38,7 +38,7 @@ class Tables:
 
     @classmethod
     def read(cls, folder: Path | None) -> "Tables":
-        """Those of an adapter's folder. Only `heads` has any."""
+        """The tables in an adapter's folder. Only `heads` has any."""
         if not folder or not (folder / TABLES).exists():
             return cls.of()
         try:

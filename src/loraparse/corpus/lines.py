@@ -25,14 +25,14 @@ _LIST_REACH = 4  # lines between one item's start and the next
 
 class _TextLine(NamedTuple):
     first: int
-    """The index of its first piece."""
+    """The index of the line's first piece."""
     text: str
     width: int
-    """With its indentation."""
+    """The line's length, with its indentation."""
 
 
 def ending_breaks(text: str, paragraph: Sequence[Piece], mode: LineBreaks = "auto") -> list[int]:
-    """The pieces of a paragraph that start a line, and because of that a sentence."""
+    """The pieces of a paragraph that follow a line break which ends a sentence."""
     if mode == "space" or not LINE_BREAK.search(text, paragraph[0].start, paragraph[-1].end):
         return []
     lines = _lines(text, paragraph)
@@ -93,7 +93,7 @@ def _needed(line: str) -> int:
 
 
 def _room_for(line: _TextLine, following: _TextLine) -> int:
-    """What the start of the following line would have taken on this one."""
+    """The width that the following line's first word would have taken on this line."""
     if _BREAKS_ANYWHERE.match(line.text[-1]) and _BREAKS_ANYWHERE.match(following.text):
         return 2  # a closing mark may not start a line
     word = _FIRST_WORD.match(following.text)
@@ -101,7 +101,7 @@ def _room_for(line: _TextLine, following: _TextLine) -> int:
 
 
 def _list_items(lines: list[_TextLine]) -> list[bool]:
-    """A dash or a number also starts a line of wrapped prose now and then, so it needs its like nearby."""
+    """Whether a line starts a list's item. Wrapped prose can start with a dash or a number, so one must recur."""
     marks = [_MAYBE_BULLET.match(line.text) for line in lines]
     items = [bool(_BULLET.match(line.text)) for line in lines]
     turns = [bool(_SPEAKER.match(line.text)) for line in lines]

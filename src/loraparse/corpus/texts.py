@@ -17,7 +17,7 @@ class TextCollection(NamedTuple):
     """Public sentences in many languages. A recipe names one language's as in `tatoeba/deu`."""
 
     path: str
-    """Of a language's file on GitHub, with `{code}` for the language."""
+    """The path of a language's file on GitHub, with `{code}` for the language."""
     english_path: str
     licence: str
     kept_back: float

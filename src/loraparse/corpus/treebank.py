@@ -31,7 +31,7 @@ class Treebank:
 
     @property
     def is_text(self) -> bool:
-        """Whether it has only sentences, one on a line, without annotation."""
+        """Whether the source is plain text: sentences, one on a line, without annotation."""
         return self.path.suffix == ".txt"
 
     @property

@@ -29,8 +29,10 @@ def _contract(matrix: NDArray[np.float64]) -> list[int]:
     has one arc from it. A node below `len(matrix)` is the word of that index.
     """
     size = len(matrix)
-    gains = list(matrix)  # for each node, what each head would bring
-    entered = [np.full(size + 1, word) for word in range(size)]  # and which of its words that head would take
+    gains = list(matrix)  # for each node, the score of each head
+    entered = [
+        np.full(size + 1, word) for word in range(size)
+    ]  # for each node and head, the word that would attach to it
     outermost = np.arange(size)
     heads, owners, cycles = {}, {}, {}
     path = [0]

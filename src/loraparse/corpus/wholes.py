@@ -14,7 +14,8 @@ _DOMAINS = (
 )
 _LABEL = rf"{LETTER}(?:-?+{LETTER}){{0,62}}+"
 _WORD_ENDS = rf"(?![-'’:]?{LETTER})"
-_MAILBOX = rf"(?<![-.+_]|{LETTER}){LETTER}(?:[-.+_%']{{0,2}}+{LETTER}){{0,63}}+(?:\.\.\.)?"  # archives shorten it
+# Mail archives shorten a mailbox's name with three dots.
+_MAILBOX = rf"(?<![-.+_]|{LETTER}){LETTER}(?:[-.+_%']{{0,2}}+{LETTER}){{0,63}}+(?:\.\.\.)?"
 _EMAIL = rf"{_MAILBOX}@{_LABEL}(?:\.(?!\p{{Lu}}\p{{Ll}}){_LABEL}){{1,8}}+"  # a capital starts the next sentence
 _HOST = (
     rf"(?i:www)(?:\.(?!\p{{Lu}}\p{{Ll}}+\b(?!\.)){_LABEL}){{2,8}}+"

@@ -20,7 +20,7 @@ from loraparse.engines.protocol import Arrays, EngineOptions, HeadsEngine, Usage
 from loraparse.networks.cores import usable_cores
 from loraparse.networks.shapes import HEADS
 
-_PASS_TOKENS = 384  # more outgrow a core's cache
+_PASS_TOKENS = 384  # a larger batch outgrows a core's cache
 
 
 class OnnxEngine(HeadsEngine):
@@ -43,7 +43,7 @@ class OnnxEngine(HeadsEngine):
     def read(self, adapter: str | None, head: str, batches: Iterable[Arrays]) -> Iterator[Arrays]:
         """Each thread runs a batch of its own, which scales better than sharing one.
 
-        The caller's thread reads the embeddings, since another would wait for the interpreter after each row.
+        The caller's thread reads the embeddings, since another thread would wait for the GIL after each row.
         """
         inputs = (batch | {"embeddings": self._embeddings.rows(batch["ids"])} for batch in batches)
         run = partial(self._run, self._open(f"{adapter}.{head}.onnx"))
@@ -72,7 +72,7 @@ def _usable_cores() -> int:
 
 @cache
 def _share_memory() -> None:
-    """One pool for all graphs. A pool each would hold more memory, and with none, each pass asks the system anew."""
+    """Share one memory arena among all graphs. One each would hold more memory, and none would slow each pass."""
     memory = onnxruntime.OrtMemoryInfo(
         "Cpu", onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
     )
@@ -82,7 +82,7 @@ def _share_memory() -> None:
 def _session(path: Path) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.enable_mem_pattern = False  # it would plan, and keep, memory for each shape
+    options.enable_mem_pattern = False  # memory patterns are planned, and kept, for each input shape
     _share_memory()
     options.add_session_config_entry("session.use_env_allocators", "1")
     options.log_severity_level = 3

@@ -87,7 +87,7 @@ def _find_table(base: Path, table: Tensor) -> tuple[str, str]:
 
 
 def _sample(graph: _Graph) -> dict[str, Tensor]:
-    """A batch whose sizes all differ, so that the exporter takes none for another."""
+    """An example batch whose dimensions all differ in size, so that the exporter cannot confuse two of them."""
     places = torch.arange(1, 6).repeat(3, 1)
     return {
         "embeddings": graph.base.get_input_embeddings().weight[: 3 * 7].reshape(3, 7, -1).clone(),
@@ -125,7 +125,7 @@ def _write(graph: _Graph, path: Path, quantized: bool) -> None:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """The exporter reports much that a user can do nothing about."""
+    """Silence the exporter's logs and warnings, which a user can do nothing about."""
     loggers = {each: each.level for each in map(logging.getLogger, ("torch.onnx", "onnxscript", "onnx_ir"))}
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -41,7 +41,7 @@ class Step(NamedTuple):
 class Pick(NamedTuple):
     token: int
     probability: float
-    """Among the allowed tokens."""
+    """The pick's probability among the allowed tokens."""
 
 
 Decoder: TypeAlias = Generator[Step, Pick, T]
@@ -83,7 +83,7 @@ class Usage:
 
 
 class RunningEngine(Protocol):
-    """What every engine has, whichever way it is asked."""
+    """The members that the engines of all formats share."""
 
     usage: Usage
     on_gpu: bool

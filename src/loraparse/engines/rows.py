@@ -23,7 +23,7 @@ class Row(Generic[T]):
         return len(self.ids) - self.fed
 
     def take(self, most: int | None = None) -> list[int]:
-        """The waiting ids, or the first of them, which now count as fed."""
+        """Take the ids that are not yet in the KV cache, or the first few of them, and count them as fed."""
         chunk = self.ids[self.fed :][:most]
         self.fed += len(chunk)
         return chunk

@@ -11,7 +11,7 @@ from loraparse.schema import Schema
 class LanguageLabels(Schema):
     language: str
     treebank: str | None
-    """The one whose conventions the language follows by default."""
+    """The treebank whose conventions the language follows by default."""
     other_treebanks: list[str]
     columns: list[str]
     subtypes: list[str]

@@ -37,7 +37,7 @@ class StageFacts(NamedTuple):
     languages: list[str]
     data: list[TrainingData]
     treebanks: Mapping[str, str] = {}
-    """With their languages, if the model lists them."""
+    """The treebanks with their languages, if the model lists them."""
     dev: Mapping[str, float] = {}
 
 
@@ -49,7 +49,7 @@ class Description(NamedTuple):
     columns: list[str]
     stages: dict[str, StageFacts]
     files: list[Path]
-    """Its own weights for finding trees."""
+    """The files with the model's own weights for finding trees."""
     replaces_base: bool = False
     reads_gold_tags: bool = False
 
@@ -61,9 +61,9 @@ class TaskEntry(Schema):
     data: list[TrainingData] = []
     settings: dict[str, Any] = {}
     dev: dict[str, float] = {}
-    """Its scores on a sample of dev at the end of training."""
+    """The task's scores on a sample of dev at the end of training."""
     inherited: bool = False
-    """Whether it was copied unchanged from the model that this one continues, so that training may replace it."""
+    """Whether the entry was copied unchanged from the model that this one continues, so training may replace it."""
     earlier: "TaskEntry | None" = None
     """The entry of the model that this one continues, which serves all languages but `only_languages`."""
     only_languages: list[str] = []

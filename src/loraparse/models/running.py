@@ -34,7 +34,7 @@ class RunningModel:
         base = fetch_base(folder.base_model)
         tokenizers = {load: load(base) for load in {each.load_tokenizer for each in formats}}
         self.tasks: dict[tuple[TaskName, str | None], Task[Any, Any]] = {}
-        """By name and adapter."""
+        """The tasks, by their name and adapter."""
         adapters: dict[EngineFamily[Any], dict[str, Path]] = {family: {} for family in chosen}
         for name, entry in entries:
             own, tables = FORMATS[entry.spec.format], Tables.read(folder.adapters.get(entry.adapter or ""))

@@ -24,20 +24,20 @@ class Scores(BaseModel):
 
     language: str
     raw: dict[str, float | None] = {}
-    """From raw text."""
+    """The scores from raw text."""
     stages: dict[str, float | None] = {}
-    """Each stage on gold input."""
+    """The scores of each stage on gold input."""
 
 
 class LanguageSummary(Schema):
     name: str
     code: str | None
     stages: list[str]
-    """Those that know the language. One that only LS knows is identified, but not parsed."""
+    """The stages that know the language. A language that only LS knows is identified, but not parsed."""
     training_words: int | None
-    """Of the last of those stages. `None` if the manifest does not tell."""
+    """The words that the last of those stages trained on. `None` if the manifest does not tell."""
     scores: dict[str, Scores]
-    """By treebank."""
+    """The test scores, by treebank."""
 
 
 class Summary(Schema):

@@ -117,5 +117,5 @@ def plain_attention(ids: torch.Tensor) -> AbstractContextManager[None]:
     """
     if not ids.is_cpu or ids.shape[1] > _SHORT_EXAMPLE:
         return nullcontext()
-    torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(True)  # despite its name, on any device
+    torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(True)  # despite its name, this flag holds on any device
     return sdpa_kernel(SDPBackend.MATH)

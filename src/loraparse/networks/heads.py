@@ -29,7 +29,7 @@ class TaskHeads(nn.Module):
         self.outputs = OUTPUTS[task](SHAPES[task], hidden, **labels)
 
     def _read(self, base: Any, inputs: Mapping[str, Tensor]) -> Units:
-        """`inputs` has the tokens' `ids`, or else their `embeddings`."""
+        """Encode a batch for one set of output layers. `inputs` has the tokens' `ids`, or else their `embeddings`."""
         embeddings = inputs["embeddings"] if "embeddings" in inputs else base.get_input_embeddings()(inputs["ids"])
         units: Units = self.reader(base, embeddings, *(inputs[name] for name in _READ))
         return units
@@ -75,7 +75,7 @@ class Heads(nn.ModuleDict):
         own = self.state_dict()
         for name, weight in load_file(adapter / HEADS).items():
             if name in own:
-                own[name][: len(weight)] = weight[: len(own[name])]  # fewer layers have fewer shares in the mix
+                own[name][: len(weight)] = weight[: len(own[name])]  # a shallower model has fewer layer-mixing weights
 
     def save(self, adapter: Path, dtype: torch.dtype) -> None:
         weights = {name: weight.to("cpu", dtype).contiguous() for name, weight in self.state_dict().items()}

@@ -71,9 +71,8 @@ class Int8Linear(nn.Module, ABC):
         scales = torch.maximum(rest.amax(1), -rest.amin(1)).clamp_min(1e-20) / 127
         product = self._multiply(rest, scales).mul_(scales[:, None])
         if self.outliers is not None:
-            product.addmm_(
-                pad(rows.index_select(1, self.outliers), (0, 1), value=1), self.exact
-            )  # the 1 takes the bias
+            # The added column of ones multiplies the bias.
+            product.addmm_(pad(rows.index_select(1, self.outliers), (0, 1), value=1), self.exact)
         return product.reshape(*inputs.shape[:-1], len(self.scales))
 
 

@@ -14,13 +14,13 @@ from loraparse.networks.shapes import IMPOSSIBLE, LABEL_ROWS, LABEL_WIDTH, LIKEL
 
 _LANGUAGE_WIDTH = 192
 _ARC_WIDTH = 256
-_DISTANCES = (1, 2, 3, 4, 5, 6, 8, 11, 16, 24, 40)  # where each bucket starts
+_DISTANCES = (1, 2, 3, 4, 5, 6, 8, 11, 16, 24, 40)  # the distance at which each bucket starts
 _BUCKETS = 2 * len(_DISTANCES) + 2  # on either side, the word itself and the root
 
 
 class Loss(NamedTuple):
     total: Tensor
-    """Summed over the units."""
+    """The loss, summed over the units."""
     right: Tensor
     """How many of the task's main labels are right."""
     counted: Tensor
@@ -28,9 +28,9 @@ class Loss(NamedTuple):
 
 class Outputs(nn.Module, ABC):
     reads_alone = False
-    """Whether it needs `Units.alone`."""
+    """Whether these output layers need the context-free vectors, `Units.alone`."""
     labels: nn.Embedding
-    """The hashed labels' parts."""
+    """The embedding table for the parts of hashed labels."""
 
     @abstractmethod
     def forward(self, units: Units) -> dict[str, Tensor]:
@@ -67,7 +67,7 @@ class SentenceOutputs(Outputs):
     """The language is judged without context, so that a sentence's evidence is its own."""
 
     def __init__(self, shape: Shape, hidden: int, *, languages: int) -> None:
-        """With no languages, it finds only sentence starts."""
+        """With no languages, these layers find only sentence starts."""
         super().__init__()
         self.labels = zero_table(1, LABEL_WIDTH)
         self.start_logits = nn.Linear(shape.width, 2)

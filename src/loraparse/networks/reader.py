@@ -20,9 +20,9 @@ class Units(NamedTuple):
 
     vectors: Tensor
     real: Tensor
-    """Whether each is no padding."""
+    """Mask of the real units: true for a word or piece, false for padding."""
     alone: Tensor | None
-    """Its embedding and its spelling, which the rest of the text has not touched."""
+    """Each unit's context-free vector, made from its embedding and its spelling alone."""
 
 
 def pooling(first: Tensor, last: Tensor, tokens: int) -> Tensor:
@@ -38,7 +38,7 @@ def mean_over(members: Tensor, states: Tensor) -> Tensor:
 
 
 def _mask(real: Tensor, dtype: torch.dtype) -> Tensor:
-    """It is given whole, which lifts a decoder's causal one."""
+    """Build a 4-D attention mask. Passing one makes a decoder attend in both directions."""
     rows, length = real.shape
     return (~real * -1e4).to(dtype)[:, None, None, :].expand(rows, 1, length, length)
 
@@ -61,7 +61,7 @@ def layer_states(base: Any, layers: int, embeddings: Tensor, lengths: Tensor) ->
 
 
 def word_states(layers: Iterable[nn.Module], states: Tensor, members: Tensor) -> Iterator[Tensor]:
-    """Go on from the tokens' states with one vector for each word, and give each token its word's output."""
+    """Pool the tokens' states into words, run the top layers on those, and copy each word's output to its tokens."""
     states = torch.cat([states[:, :1], mean_over(members, states)], 1)
     mask = _mask(pad(members.any(-1), (1, 0), value=True), states.dtype)
     for layer in layers:
@@ -74,7 +74,7 @@ def _first(output: Any) -> Tensor:
 
 
 class UnitEncoder(nn.Module):
-    """A unit's vector has its tokens' mean, its last token, its spelling and its treebank, under convolutions."""
+    """Combines a unit's mean token state, last token state, spelling and treebank, then applies convolutions."""
 
     def __init__(
         self, shape: Shape, hidden: int, layers: int, treebanks: int, *, word_layers: int, gives_alone: bool
@@ -99,7 +99,7 @@ class UnitEncoder(nn.Module):
         self, base: Any, embeddings: Tensor, lengths: Tensor, first: Tensor, last: Tensor, spellings: Tensor,
         treebanks: Tensor,
     ) -> Units:  # fmt: skip
-        """From the tokens' embeddings [rows, tokens, hidden]."""
+        """The units' vectors, given the tokens' embeddings [rows, tokens, hidden]."""
         members = pooling(first, last, embeddings.shape[1]) & (last > 0)[..., None]
         spelled = self.spellings(spellings)
         spelled = (spelled * self.dropout(torch.ones_like(spelled[..., :1]))).flatten(2)
@@ -130,5 +130,5 @@ def _normal(states: Tensor) -> Tensor:
 
 
 def zero_table(rows: int, width: int) -> nn.Embedding:
-    """A row that training never meets stays at zero, and so does the first."""
+    """An embedding table that starts at zero, so that an unseen row adds nothing. Row 0 is padding."""
     return nn.Embedding(rows, width, padding_idx=0, _weight=torch.zeros(rows, width))

@@ -1,4 +1,4 @@
-"""The sizes of the `heads` output layers, and the files that hold them. This module alone here needs no torch."""
+"""The sizes of the `heads` output layers, and the files that hold them. This module does not import torch."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -40,7 +40,7 @@ class Outline:
     """What one adapter's output layers are built from. Their file holds it as metadata."""
 
     layers: int
-    """How many of the base model's layers it reads, from the bottom."""
+    """How many of the base model's layers the adapter reads, from the bottom."""
     counts: dict[str, dict[str, int]]
     """For each set of output layers, its number of treebanks, of each kind of label, and of layers if it reads fewer.
 

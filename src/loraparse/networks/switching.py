@@ -59,7 +59,7 @@ class Switch:
 
     @torch.no_grad()
     def _merge(self, layer: Any, adapters: list[str]) -> None:
-        """Keep each adapter's sum with the base weights, so that switching is free and so is LoRA's arithmetic."""
+        """Keep a merged copy of the weights for each adapter, so that neither switching nor LoRA costs any time."""
         weight = layer.get_base_layer().weight
         for name in adapters:
             merged = weight.float() + layer.get_delta_weight(name) if name in layer.lora_A else weight.data

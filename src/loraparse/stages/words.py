@@ -49,7 +49,7 @@ def _plain(text: str, start: int, end: int, tag: str = "_") -> Segment:
 
 
 def _keep_whole(text: str, segments: list[Segment], pieces: Sequence[Piece], span: range) -> None:
-    """Make one token of these pieces. What their tokens held besides, such as a full stop, becomes a token too."""
+    """Make one token of these pieces. The rest of any token that they cut, such as a full stop, becomes its own."""
     start, end = pieces[span[0]].start, pieces[span[-1]].end
     low = bisect_right(segments, start, key=lambda segment: segment.end)
     high = bisect_left(segments, end, key=lambda segment: segment.start)

@@ -25,25 +25,25 @@ class Evidence(NamedTuple):
     """What speaks for one candidate lemma, besides the network's score."""
 
     proposed: float
-    """The dictionary gives it for the form."""
+    """The dictionary gives this lemma for the form."""
     proposed_trust: float
     """The same, times the log-odds that the dictionary agrees with the treebank for this tag."""
     irregular: float
-    """The dictionary gives it, and no rule does."""
+    """The dictionary gives this lemma, and no edit rule does."""
     vouched: float
-    """The dictionary has it as a lemma."""
+    """The dictionary has the candidate as a lemma."""
     word: float
-    """The dictionary has it as a form."""
+    """The dictionary has the candidate as a form."""
     known: float
-    """The treebank has it as a lemma with this tag."""
+    """The treebank has the candidate as a lemma with this tag."""
     endings: float
     """The number of its endings that such lemmas have too."""
     odd_ending: float
     """No such lemma has its last two letters."""
     unsupported_start: float
-    """It begins otherwise than the form, and neither the dictionary nor the treebank has it."""
+    """The candidate begins otherwise than the form, and neither the dictionary nor the treebank has it."""
     unchanged: float
-    """It is the form itself, apart from letter case."""
+    """The candidate is the form itself, apart from letter case."""
 
 
 WEIGHTS = Evidence(
@@ -69,7 +69,7 @@ class Candidates(NamedTuple):
 
 
 class Lemmatizer:
-    """For one treebank that has lemmas."""
+    """Chooses the lemmas of one treebank."""
 
     def __init__(self, conventions: Conventions, vectors: Callable[[Options], Floats]) -> None:
         self._conventions, self._vectors = conventions, vectors

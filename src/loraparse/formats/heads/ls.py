@@ -29,7 +29,8 @@ _DEEP_WEIGHT = 0.7  # of the second pass's log-odds, beside the first's
 
 _UNPUNCTUATED = "often unpunctuated"
 _MANY_UNPUNCTUATED = 0.05  # of a treebank's sentence ends
-_DEEP_SHARES = {True: 0.8, False: 0.15}  # of the passages that the second pass trains on, by whether a language is so
+# The share of passages that the second pass trains on, by whether the language is often unpunctuated.
+_DEEP_SHARES = {True: 0.8, False: 0.15}
 
 
 class HeadsLS(HeadsTask[Passage, Sentences]):

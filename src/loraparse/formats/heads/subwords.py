@@ -31,12 +31,12 @@ class Tokenization(NamedTuple):
 
     ids: Ints
     token_counts: Ints
-    """For each sequence."""
+    """The number of tokens in each sequence."""
     first: Ints
     """For each unit, the position of its first token within its sequence."""
     last: Ints
     unit_counts: Ints
-    """For each sequence."""
+    """The number of units in each sequence."""
 
 
 class _Run(NamedTuple):
