@@ -425,14 +425,19 @@ def test_the_place_of_a_cut(text, rest):
 
 
 def test_memory_is_flat_without_line_breaks(tmp_path):
-    (tmp_path / "a.txt").write_text(("The" + " long" * 200 + " sentence. ") * 5_000)
-    tracemalloc.start()
-    sizes = [len(part.text) for part in reading.CorpusReader()([InputFile(tmp_path / "a.txt")])]
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert sum(sizes) == (tmp_path / "a.txt").stat().st_size
-    assert max(sizes) <= 100_000
-    assert peak < 3_000_000
+    """The peak is a few copies of one part, some at four bytes a character, so it cannot be as low as 1.5 MB."""
+
+    def peak(sentences):
+        (tmp_path / "a.txt").write_text(("The" + " long" * 200 + " sentence. ") * sentences)
+        tracemalloc.start()
+        sizes = [len(part.text) for part in reading.CorpusReader()([InputFile(tmp_path / "a.txt")])]
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert sum(sizes) == (tmp_path / "a.txt").stat().st_size
+        assert max(sizes) <= 100_000
+        return most
+
+    assert peak(5_000) < min(3_000_000, 1.1 * peak(1_000))
 
 
 def test_a_range_of_one_word_is_read_as_the_validator_reads_it(parse):

@@ -13,6 +13,7 @@ from loraparse.baselines.folder import read_manifest
 from loraparse.corpus import text
 from loraparse.experiments.results import differences
 from loraparse.models.folder import ModelFolder
+from loraparse.networks.shapes import SHAPES
 from loraparse.training.entries import TreebankEntry
 from loraparse.training.run import train
 from loraparse.treebank.bootstrap.project import Project
@@ -23,6 +24,7 @@ from loraparse.treebank.inflection.inflector import Inflector
 def saved(tmp_path):
     """A copy, with real paths where the manifests have placeholders."""
     folder = shutil.copytree(DATA / "released", tmp_path / "released")
+    shutil.unpack_archive(folder / "unfinished-heads.tar.xz", folder, filter="data")  # its tables are mostly zeros
     for path in folder.rglob("*.json"):
         content = path.read_text("utf-8").replace('"RELEASED/', f'"{folder.as_posix()}/')
         path.write_text(content.replace('"DATA/', f'"{DATA.as_posix()}/'), "utf-8")
@@ -30,7 +32,10 @@ def saved(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["onepass", "table", "bilstm", "encoder"])
-def test_a_model_gives_the_same_trees(saved, name):
+def test_a_model_gives_the_same_trees(saved, name, monkeypatch):
+    """The saved trees are the models' own, from before any repair towards UD's guidelines."""
+    for module in ("onepass", "table"):
+        monkeypatch.setattr(f"loraparse.formats.{module}.ud.conform", lambda tree, *_, **__: tree)
     then = Document.from_json((saved / f"{name}.jsonl").read_text("utf-8"))
     pipeline = Pipeline.load(saved / name, engine="transformers", dtype="float32")
     now = pipeline.parse(then.text if pipeline.ls else from_tokens([w.text for w in s.words] for s in then.sentences))
@@ -39,15 +44,20 @@ def test_a_model_gives_the_same_trees(saved, name):
 
 
 @pytest.mark.parametrize(
-    ("suffix", "format_name", "own"),
-    [("", "onepass", {}), ("-table", "table", {"optimizer": "muon", "learning_rate": 0.001})],
-    ids=["6cf2213", "e9cd02e"],
+    ("suffix", "base", "format_name", "own"),
+    [
+        ("", "base", "onepass", {}),
+        ("-table", "base", "table", {"optimizer": "muon", "learning_rate": 0.001}),
+        ("-heads", "bert", "heads", {}),
+    ],
+    ids=["6cf2213", "e9cd02e-table", "e9cd02e-heads"],
 )
-def test_a_checkpoint_resumes_to_the_same_weights(saved, caplog, suffix, format_name, own):
+def test_a_checkpoint_resumes_to_the_same_weights(saved, caplog, monkeypatch, suffix, base, format_name, own):
+    monkeypatch.setitem(SHAPES, "UD", SHAPES["UD"]._replace(width=8, spelling_width=1))  # as saved, to keep it small
     output = saved / f"unfinished{suffix}"
     settings = {"rank": 2, "max_steps": 6, "epochs": 6, "batch_tokens": 150, "checkpoint_every": 3}
     with caplog.at_level("INFO"):
-        train(tiny_recipe(saved / "base", format_name, TREEBANKS[:1], **settings, **own), output, ["UD"])
+        train(tiny_recipe(saved / base, format_name, TREEBANKS[:1], **settings, **own), output, ["UD"])
     assert "resuming from checkpoint-3" in caplog.text
     resumed = load_file(output / "UD/adapter_model.safetensors")
     torch.testing.assert_close(resumed, load_file(saved / f"finished{suffix}.safetensors"), atol=1e-4, rtol=0)

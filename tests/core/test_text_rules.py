@@ -15,7 +15,7 @@ from loraparse import Document, Pipeline, Sentence, from_tokens, parse_conllu
 from loraparse.analysis.identification import SWITCH, smooth
 from loraparse.analysis.items import Segment, Sentences
 from loraparse.analysis.spec import Limits
-from loraparse.corpus.text import to_form
+from loraparse.corpus.text import split_pieces, to_form
 from loraparse.stages.base import Stage
 
 PROSE = (
@@ -206,3 +206,14 @@ def test_a_pipeline_goes_to_another_process(random_pipeline):
     assert len(pickle.dumps(pipeline)) < 5000
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         assert list(map(analysis, pool.map(pipeline.parse, texts))) == list(map(analysis, pipeline.parse_many(texts)))
+
+
+@pytest.mark.parametrize("unit", ["🇫🇷", "я.", "\ud800", "）", "\ufffd\u0301"], ids=ascii)
+def test_a_huge_unbroken_run_is_one_piece(unit):
+    run = unit * 60_000
+    text = f"See \u200b{run}\u200b now"
+    assert [text[piece.start : piece.end] for piece in split_pieces(text)] == ["See", run, "now"]
+
+
+def test_a_huge_run_of_chinese_keeps_its_pieces():
+    assert len(split_pieces("雨。" * 30_000)) == 60_000

@@ -31,6 +31,7 @@ _SPACELESS = (
     r"\u3001-\u30ff\uff01-\uff9f]"
 )
 _LONGEST_RUN = 256  # a longer unbroken run of ASCII is data, not language, and stays in one piece
+_LONGEST_UNBROKEN = 50_000  # so is a longer one of any characters, unless its script is written without spaces
 _MOST_REPEATS = 2000  # of a group in a regular expression, since each repeat takes memory. A longer piece is cut.
 _CACHED_RUN = 24
 _SHOWN_AT_EACH_END = 16
@@ -73,6 +74,7 @@ _MANY_MARKS = _compile(r"[\P{ccc=0}\u0f73\u0f75\u0f81]{32,}")  # those three dec
 _GAP = _compile(rf"[{_SPACE}{_INVISIBLE}]+")
 _HAS_SPACE = _compile(_SPACE)
 _IS_SPACELESS = _compile(_SPACELESS)
+_SPACELESS_LETTER = _compile(rf"[\p{{L}}&&{_SPACELESS}]")
 LINE_BREAK = _compile(r"\r\n|[\n\r\x85\u2028]")
 _UNSEEN = _compile(rf"[{_INVISIBLE}--\p{{GCB=Extend}}--\p{{GCB=ZWJ}}]")
 _UNWRITABLE = _compile(r"[\p{Cs}\ufffd]")
@@ -147,6 +149,9 @@ def _split_run(raw: str) -> list[tuple[int, int, str]]:
     """The start, end and shown text of each piece in a run without white space."""
     if raw.isalpha() and len(raw) <= _SHOWN_OF_GRAPHEME and not has_spaceless(raw):
         return [(0, len(raw), unicodedata.normalize("NFC", raw))]
+    if len(raw) > _LONGEST_UNBROKEN and not _SPACELESS_LETTER.search(raw):
+        ends = _graphemes(raw, 0)
+        return [(ends[0].start, ends[-1].end, "".join(grapheme.shown for grapheme in ends))] if ends else []
     has_data = len(raw) > _LONGEST_RUN and _DATA.search(raw)
     if not has_data and _is_simple(raw):
         shown = _SIMPLE_PIECE.findall(plain_quotes(raw))
