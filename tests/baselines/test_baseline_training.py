@@ -7,7 +7,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
-from transformers import AutoConfig, AutoModel
+from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from loraparse import LoraparseError, Pipeline, parse_conllu
 from loraparse.analysis.items import Words
@@ -76,7 +76,7 @@ def test_an_encoder_can_be_cut_to_its_lower_layers(tiny_encoder, tmp_path):
     deep = AutoModel.from_config(AutoConfig.from_pretrained(tiny_encoder, num_hidden_layers=3))
     deep.save_pretrained(tmp_path)
     body = Encoder(EncoderSettings(name=str(tmp_path), layers=2), torch.float32, reads_tags=False).eval()
-    tokens = body.tokenizer(["kato", "amas"], is_split_into_words=True, return_tensors="pt")
+    tokens = AutoTokenizer.from_pretrained(tmp_path)(["kato", "amas"], is_split_into_words=True, return_tensors="pt")
     states = deep.eval()(**tokens, output_hidden_states=True).hidden_states[2][0]
     means = [states[[word == i for word in tokens.word_ids()]].mean(0) for i in range(2)]
     torch.testing.assert_close(body([Input(["kato", "amas"], [])]), torch.stack(means))

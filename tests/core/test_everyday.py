@@ -23,6 +23,7 @@ def test_the_default_model_keeps_its_floor(default):
         ("es", "¿Quieres dormir o prefieres leer?", {"Quieres": "querer", "prefieres": "preferir"}),
         ("en", "The thieves stole our knives.", {"thieves": "thief", "stole": "steal", "knives": "knife"}),
         ("en", "The plumbing is charming, and he is singing.", {"plumbing": "plumbing", "singing": "sing"}),
+        ("en", "We shop at the Eastwood Mall and Hobby Lobby.", {"Mall": "Mall", "Lobby": "Lobby"}),
         ("tr", "Ispanakları İzmir'de aldım.", {"Ispanakları": "ıspanak", "İzmir'de": "İzmir"}),
         ("fi", "Istumme kahvipöydässä.", {"kahvipöydässä": "kahvi#pöytä"}),
         ("nl", "Hij belde zijn moeder op.", {"belde": "op_bellen"}),

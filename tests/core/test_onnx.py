@@ -38,7 +38,8 @@ def test_it_equals_torch_and_then_needs_none(random_model, random_pipeline):
     program += "finally: print({'torch', 'transformers'} & {*sys.modules})"
     options = ["--model", model, "--dtype", "float32", "--device", "cpu", "--text", TEXTS[1]]
     result = run("parse", *options, command=[sys.executable, "-c", program], env=os.environ | {"HF_HUB_OFFLINE": "1"})
-    assert result.stdout == pipeline.parse(TEXTS[1]).to_conllu() + "set()\n"
+    without_parts = result.stdout.replace("# sent_id = 1-", "# sent_id = ")  # the command numbers its input's parts
+    assert without_parts == pipeline.parse(TEXTS[1]).to_conllu() + "set()\n"
 
 
 def test_a_decoder_is_exported_in_int8(base, tmp_path, monkeypatch):

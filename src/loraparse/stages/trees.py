@@ -11,8 +11,6 @@ from loraparse.stages.base import TreeStage, cut_merit
 from loraparse.stages.drafts import DocumentDraft, Draft
 from loraparse.stages.own_words import with_own_lemmas, with_required_tags
 
-_SURE = 0.999  # above this, a token's probability would not change a confidence's first three digits
-
 
 def parse_trees(stage: TreeStage, documents: Sequence[DocumentDraft], lexicon: Lexicon | None = None) -> None:
     """Give each sentence a tree.
@@ -84,10 +82,8 @@ def _joined(trees: list[list[Arc]]) -> list[Arc]:
 
 def _weigh_tokens(draft: Draft) -> None:
     """An arc is right only if the words at both its ends are, so lower its confidence by the doubt about them."""
-    if all(segment.confidence > _SURE for segment in draft.segments):
-        return
     owners = [segment for segment in draft.segments for _ in segment.words]
     for index, (arc, own) in enumerate(zip(draft.arcs, owners, strict=True)):
         above = owners[arc.head - 1] if arc.head else own
-        if (chance := own.confidence if above is own else own.confidence * above.confidence) <= _SURE:
+        if (chance := own.confidence if above is own else own.confidence * above.confidence) < 1:
             draft.arcs[index] = Arc(*arc[:3], arc.confidence * chance, *arc[4:])

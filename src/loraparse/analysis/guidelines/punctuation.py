@@ -31,7 +31,7 @@ def attach_punctuation(tree: Tree, scores: TreeScores) -> None:
     marks = [word for word, relation in enumerate(tree.relations) if relation == "punct"]
     _move_crossing_words(tree, marks, scores)
     settled, loose = _SettledArcs(tree), []
-    for mark in sorted(marks, key=lambda mark: -tree.arcs[mark].confidence):
+    for mark in sorted(marks, key=lambda mark: -round(tree.arcs[mark].confidence, 3)):
         if tree.arcs[mark].head in settled.allowed_heads(mark):
             settled.add(mark, tree.arcs[mark].head)
         else:

@@ -67,7 +67,8 @@ class GuessedScores:
 
     def _doubt(self, word: int) -> float:
         """The probability that the head is wrong, or that the relation is: half of that of either."""
-        return 0.05 + 0.4 * (1 - self._arcs[word].confidence)
+        # Rounding keeps the noise of batching from deciding between two repairs that are equally good.
+        return 0.05 + 0.4 * (1 - round(self._arcs[word].confidence, 3))
 
 
 def _distribution(labels: Sequence[str], weights: Mapping[str, float]) -> LogProbabilities:

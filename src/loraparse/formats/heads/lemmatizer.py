@@ -148,6 +148,8 @@ class Lemmatizer:
         known, endings, odds, rows = table.known(upos), table.endings(upos), math.log(trust / (1 - trust)), []
         for index, (lemma, folded) in enumerate(zip(map(table.plain, lemmas), plain, strict=True)):
             entry, is_known, proposed = self._dictionary.exact(lemma), lemma in known, folded == wanted
+            if upos == "PROPN" and lemma[:1].islower() and not form[:1].islower():
+                entry = None  # that "mall" is a word says nothing of the name "Mall"
             shared = [lemma[-size:] in endings for size in ENDING_SIZES if size <= len(lemma)] or [True]
             unsupported = not (entry or is_known) and folded[:2] != lower[:2]
             by_dictionary = proposed, proposed * odds, index >= regular, entry == lemma, bool(entry)
