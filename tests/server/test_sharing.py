@@ -159,14 +159,19 @@ def test_a_stop_finishes_the_requests_in_flight(jobs):
         assert [finish(request).text for request in requests] == [alone("First"), alone("Second"), alone(LARGE)]
 
 
-def test_a_request_just_over_the_small_size_passes_large_ones_that_came_first(jobs):
-    medium = "A middling request. " * 101
+def test_a_request_just_over_the_small_size_passes_large_ones_that_came_first(jobs, monkeypatch):
+    medium, stuck, work = "A middling request. " * 101, threading.Event(), scheduler._work
+
+    def finish_large_ones_late(pipeline, tasks):
+        """The large requests keep their places until the medium one has its answer."""
+        answers = work(pipeline, tasks)
+        assert tasks[0].characters < len(LARGE) or stuck.wait(30)
+        return answers
+
+    monkeypatch.setattr(scheduler, "_work", finish_large_ones_late)
     with serving() as client:
         large = [hold(client, LARGE * 2), *(client.start_parse(text=LARGE * 2) for _ in range(4))]
         wait_until(lambda: len(jobs) == 5)
-        stuck = threading.Event()
-        for task in jobs:  # no large request can finish before the medium one has its answer
-            task.write = lambda documents, write=task.write: stuck.wait(30) and write(documents)
         passing = client.start_parse(text=medium)
         release(client, jobs, 6)
         assert (len(medium) > scheduler.SMALL_CHARACTERS, finish(passing).text) == (True, alone(medium))
