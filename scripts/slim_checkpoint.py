@@ -40,7 +40,9 @@ def slim_run(source: Path, target: Path) -> None:
     try:
         shutil.copytree(source, partial, ignore=shutil.ignore_patterns("checkpoints", ".*"))
         for checkpoint in checkpoints:
-            copy = shutil.copytree(checkpoint, partial / checkpoint.relative_to(source))
+            # Resuming does not read `training_args.bin`, which holds the paths of the machine that saved it.
+            unneeded = shutil.ignore_patterns("training_args.bin")
+            copy = shutil.copytree(checkpoint, partial / checkpoint.relative_to(source), ignore=unneeded)
             shutil.copy(checkpoint.with_name("plan.json"), copy.parent)
             if not (checkpoint / "complete").exists():
                 raise SystemExit(f"Training replaced {checkpoint} during the copy. Run this again.")
