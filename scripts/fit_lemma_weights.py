@@ -16,6 +16,7 @@ from loraparse.analysis import gold
 from loraparse.analysis.lemmas import without_joints
 from loraparse.corpus.treebank import Treebank
 from loraparse.formats.heads.lemmatizer import WEIGHTS, Evidence
+from loraparse.formats.heads.subwords import starts_of
 
 Choice = tuple[np.ndarray, np.ndarray]
 """Each candidate's score from the network followed by its evidence, and whether each is right."""
@@ -55,7 +56,7 @@ def main() -> None:
     found = [choice for treebank in treebanks if treebank.files("dev") for choice in choices(stage, treebank)]
     features, right = (np.concatenate(column) for column in zip(*found, strict=True))
     sizes = np.array([len(each) for _, each in found])
-    starts = sizes.cumsum() - sizes
+    starts = starts_of(sizes)
 
     def loss(weights: np.ndarray) -> float:
         scores = features @ weights

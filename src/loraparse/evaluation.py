@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal
 
 from loraparse.corpus.annotation import COLUMNS
-from loraparse.corpus.document import Document, Sentence, Word
+from loraparse.corpus.document import Document, Sentence, Word, comment_key
 from loraparse.corpus.rawtext import as_raw_text
 from loraparse.pipeline import Pipeline
 from loraparse.scoring.metrics import GRAPH_METRICS, Comparison, Counts, metrics_of
@@ -55,7 +55,7 @@ def _without_unknown_treebank(sentence: Sentence, known: Container[str]) -> Sent
     """A model may be scored on a treebank that it has not learnt. It then follows the language's default."""
     if (name := sentence.get("treebank")) is None or name in known:
         return sentence
-    others = [line for line in sentence.comments if line[1:].partition("=")[0].strip() != "treebank"]
+    others = [line for line in sentence.comments if comment_key(line) != "treebank"]
     return replace(sentence, comments=others)
 
 

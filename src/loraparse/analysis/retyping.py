@@ -11,6 +11,7 @@ from random import Random
 
 import regex
 
+from loraparse.analysis.lemmas import capitalize
 from loraparse.analysis.rewording import Reworder, new_token, retyped, tight
 from loraparse.analysis.variation import draw_casing
 from loraparse.corpus.document import Sentence, Token
@@ -74,7 +75,7 @@ def _answers(sentence: Sentence, tokens: list[Token], random: Random) -> list[tu
     opens = len(tokens) > 3 and tokens[1].form == "," and tokens[0].words[0].upos in ("INTJ", "PART")
     if not (opens and len(tokens[2].words) == 1 and random.random() < _ANSWERED):
         return [(sentence, tokens)]
-    rest = [retyped(tokens[2], tokens[2].form[:1].upper() + tokens[2].form[1:]), *tokens[3:]]
+    rest = [retyped(tokens[2], capitalize(tokens[2].form)), *tokens[3:]]
     return [(sentence, [tokens[0], retyped(tokens[1], ".")]), (_continuing(sentence), rest)]
 
 

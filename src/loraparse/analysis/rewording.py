@@ -9,6 +9,7 @@ import regex
 from loraparse.analysis.abbreviations import ABBREVIATIONS
 from loraparse.analysis.enclitics import ATTACH, GERMAN_CONTRACTIONS, SHORT_COMMANDS, french_enclitics
 from loraparse.analysis.imperatives import imperatives
+from loraparse.analysis.lemmas import capitalize
 from loraparse.corpus.document import Sentence, Token, Word, make_token
 from loraparse.corpus.spacing import space_after
 
@@ -133,7 +134,7 @@ class Reworder:
             ]
             return
         for title in random.sample(ABBREVIATIONS[language], random.choice([1, 1, 1, 2])):
-            tokens[index:index] = self._abbreviation(title if index else title[0].upper() + title[1:])
+            tokens[index:index] = self._abbreviation(title if index else capitalize(title))
 
 
 def _may_be_shortened(token: Token) -> bool:

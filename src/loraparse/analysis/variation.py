@@ -5,6 +5,7 @@ from random import Random
 
 from loraparse.analysis.clauses import Tree, everyday_clauses, excerpt, subtrees
 from loraparse.analysis.items import Arc, Words
+from loraparse.analysis.lemmas import capitalize
 
 _CASINGS: list[tuple[Callable[[str], str], float]] = [(str.lower, 0.05), (str.upper, 0.02), (str.capitalize, 0.015)]
 _UNPUNCTUATED = 0.08
@@ -27,7 +28,7 @@ def vary_tree(item: Words, arcs: list[Arc], random: Random) -> list[Tree]:
     if random.random() < _PHRASE and (phrases := _noun_phrases(arcs)):
         phrase, answer = excerpt(item, arcs, random.choice(phrases))
         first, *rest = phrase.forms
-        extras.append((phrase._replace(forms=[random.choice([first, first[:1].upper() + first[1:]]), *rest]), answer))
+        extras.append((phrase._replace(forms=[random.choice([first, capitalize(first)]), *rest]), answer))
     return [_perhaps_unpunctuated(*tree, random) for tree in [(item, arcs), *extras]]
 
 

@@ -246,7 +246,7 @@ class Sentence:
     def set(self, key: str, value: str) -> None:
         """Write the comment `# key = value`, in place of the old one if there is one."""
         for index, comment in enumerate(self.comments):
-            if comment[1:].partition("=")[0].strip() == key:
+            if comment_key(comment) == key:
                 self.comments[index] = f"# {key} = {value}"
                 return
         self.comments.append(f"# {key} = {value}")
@@ -380,6 +380,11 @@ def stated_confidence(misc: str | None) -> float | None:
     """The confidence that a MISC column states, if it is a number from 0 to 1."""
     found = _STATED_CONFIDENCE.search(misc) if misc else None
     return float(found[1]) if found else None
+
+
+def comment_key(comment: str) -> str:
+    """The key of a comment line such as `# key = value`."""
+    return comment[1:].partition("=")[0].strip()
 
 
 def is_mark(comment: str, kinds: Container[str] = ("newdoc", "newpar")) -> bool:

@@ -30,9 +30,8 @@ def _contract(matrix: NDArray[np.float64]) -> list[int]:
     """
     size = len(matrix)
     gains = list(matrix)  # for each node, the score of each head
-    entered = [
-        np.full(size + 1, word) for word in range(size)
-    ]  # for each node and head, the word that would attach to it
+    # For each node and head, the word that would attach to that head.
+    entered = [np.full(size + 1, word) for word in range(size)]
     outermost = np.arange(size)
     heads, owners, cycles = {}, {}, {}
     path = [0]

@@ -90,8 +90,7 @@ class AdapterTrainer(Trainer):
                 logs |= {f"{prefix}loss_{task}": loss / labels for task, (loss, labels, *_) in tasks if labels}
                 tally.zero_()
         if "eval_loss" in logs and self.is_world_process_zero():
-            with torch.compiler.set_stance("force_eager"):
-                self.dev_scores = score_dev(self._run, self.learner)
+            self.dev_scores = score_dev(self._run, self.learner)
             logs |= {f"eval_F1_{metric}": figure for metric, figure in self.dev_scores.items()}
         super().log(logs, *arguments)
 

@@ -27,7 +27,7 @@ def score_dev(run: Run, learner: Learner, portion: str = "dev") -> dict[str, flo
     files = sorted(run.workspace.examples.glob(f"{portion}-*.conllu"))
     if not (gold := [sentence for path in files for sentence in read_conllu(path).sentences]):
         return {}
-    with learner.as_engine() as engine:
+    with torch.compiler.set_stance("force_eager"), learner.as_engine() as engine:
         scores = score_stages({name: ModelStage(task, engine, None) for name, task in learner.tasks.items()}, gold)
     return {metric: round(figure, 2) for metric, figure in scores.items()}
 
@@ -38,12 +38,11 @@ def before_and_after(run: Run, learner: Learner) -> Iterator[None]:
     has_dev = any(run.workspace.examples.glob("dev-*.conllu"))
     portion, saved = "dev" if has_dev else "train", run.workspace.path / "before.json"
     if not run.workspace.last_checkpoint():
-        with torch.compiler.set_stance("force_eager"), write_whole(saved) as stream:
+        with write_whole(saved) as stream:
             json.dump(score_dev(run, learner, portion), stream)
     yield
     if saved.exists() and (before := json.loads(saved.read_bytes())):
-        with torch.compiler.set_stance("force_eager"):
-            after = score_dev(run, learner, portion)
+        after = score_dev(run, learner, portion)
         changes = ", ".join(f"{name} {before[name]:.1f} -> {after[name]:.1f}" for name in before if name in after)
         where = "dev data" if has_dev else "its own training sentences, for lack of a dev file"
         logger.info("%s before and after, on %s: %s", run.mix, where, changes)

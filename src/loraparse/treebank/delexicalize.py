@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from loraparse.corpus.annotation import universal
-from loraparse.corpus.document import EmptyNode, Sentence
+from loraparse.corpus.document import EmptyNode, Sentence, comment_key
 from loraparse.corpus.spacing import space_after
-from loraparse.treebank.editing import Change, comment_key, rewrite_enhanced, set_forms
+from loraparse.treebank.editing import Change, rewrite_enhanced, set_forms
 
 _KEPT_COMMENTS = {"sent_id", "text", "language", "newdoc", "newdoc id", "newpar", "newpar id"}
 

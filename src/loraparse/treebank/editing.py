@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from loraparse.corpus.document import Sentence, Token, Word
+from loraparse.corpus.document import Sentence, Token, Word, comment_key
 from loraparse.corpus.misc import without_keys
 from loraparse.corpus.spacing import join_forms, space_after
 from loraparse.corpus.text import normalize
@@ -34,10 +34,6 @@ def count_words(sentences: Iterable[Sentence]) -> int:
 
 def features(word: Word) -> dict[str, list[str]]:
     return {name: values.split(",") for name, values in word.features.items()}
-
-
-def comment_key(comment: str) -> str:
-    return comment[1:].partition("=")[0].strip()
 
 
 def cased_like(model: str, text: str) -> str:

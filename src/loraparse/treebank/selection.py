@@ -10,11 +10,11 @@ from itertools import pairwise
 
 import regex
 
-from loraparse.corpus.document import Sentence
+from loraparse.corpus.document import Sentence, comment_key
 from loraparse.corpus.spacing import space_after
 from loraparse.corpus.treebank import Split
 from loraparse.errors import LoraparseError
-from loraparse.treebank.editing import add_space_after, comment_key, count_words
+from loraparse.treebank.editing import add_space_after, count_words
 
 logger = logging.getLogger(__name__)
 

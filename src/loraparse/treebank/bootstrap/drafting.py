@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from loraparse.corpus.document import Document, Sentence
+from loraparse.corpus.document import Document, Sentence, comment_key
 from loraparse.corpus.misc import without_keys
 from loraparse.corpus.spacing import join_forms, restore_text
 from loraparse.pipeline import Pipeline
 from loraparse.treebank.bootstrap.settings import Settings
-from loraparse.treebank.editing import comment_key
 from loraparse.treebank.selection import mend_seams
 
 # These MISC keys are dropped from drafts: they would be wrong as soon as a person changed a token.
