@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from conllu.parser import parse_comment_line
 
+from loraparse.corpus.misc import without_keys
 from loraparse.corpus.phrases import Phrases, Span
 from loraparse.corpus.text import to_form
 from loraparse.errors import LoraparseError
@@ -372,8 +373,8 @@ def _misc_with_confidence(word: Word) -> str | None:
     """The word's MISC column, with its confidence in place of any that the column had."""
     if word.confidence is None or word.confidence == stated_confidence(word.misc):
         return word.misc
-    others = [entry for entry in word.misc.split("|") if not entry.startswith(CONFIDENCE_KEY)] if word.misc else []
-    return "|".join([f"{CONFIDENCE_KEY}{word.confidence:.2f}", *others])
+    own, others = f"{CONFIDENCE_KEY}{word.confidence:.2f}", without_keys(word.misc, {CONFIDENCE_KEY.rstrip("=")})
+    return f"{own}|{others}" if others else own
 
 
 def stated_confidence(misc: str | None) -> float | None:

@@ -3,9 +3,7 @@
 import codecs
 import os
 import shutil
-import signal
 import sys
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -14,6 +12,7 @@ from typing import TextIO
 
 import webencodings
 
+from loraparse.corpus.signals import exiting_on_signals
 from loraparse.errors import LoraparseError
 
 CHUNK_BYTES = 1 << 16
@@ -105,7 +104,7 @@ def write_whole(path: Path, final: Callable[[], Path] | None = None) -> Iterator
     if not target.parent.is_dir():
         raise LoraparseError(f"Cannot write {path}: the folder {target.parent} does not exist.")
     partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
-    with _unwinding_on_signals():
+    with exiting_on_signals():
         try:
             with partial.open("w", encoding="utf-8", newline="\n") as stream:
                 if target.exists():
@@ -114,18 +113,3 @@ def write_whole(path: Path, final: Callable[[], Path] | None = None) -> Iterator
             partial.replace(final().resolve() if final else target)
         finally:
             partial.unlink(missing_ok=True)
-
-
-@contextmanager
-def _unwinding_on_signals() -> Iterator[None]:
-    """Let `finally` blocks run when a signal would end the process at once. A program's own handlers are left alone."""
-    is_main = threading.current_thread() is threading.main_thread()
-    fatal = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if is_main and hasattr(signal, name)]
-    unhandled = [number for number in fatal if signal.getsignal(number) == signal.SIG_DFL]
-    for number in unhandled:
-        signal.signal(number, lambda received, _: sys.exit(128 + received))
-    try:
-        yield
-    finally:
-        for number in unhandled:
-            signal.signal(number, signal.SIG_DFL)

@@ -3,9 +3,7 @@
 import json
 import math
 import os
-import signal
 import sys
-import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +11,7 @@ from typing import Any
 
 from safetensors import safe_open
 
+from loraparse.corpus.signals import exit_on_signals
 from loraparse.engines.protocol import EngineOptions
 from loraparse.errors import LoraparseError
 from loraparse.networks.devices import pick_device, pick_dtype
@@ -46,12 +45,6 @@ def _stdout_to_stderr() -> Iterator[None]:
         sys.stdout.flush()
         os.dup2(saved, 1)
         os.close(saved)
-
-
-def _exit_cleanly_on_sigterm() -> None:
-    """vLLM stops its processes when Python exits. SIGTERM's default action skips that, and they would keep the GPU."""
-    if threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
-        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
 
 
 def _rank(adapter: Path) -> int:
@@ -105,7 +98,7 @@ def launch(base: Path, adapters: Mapping[str, Path], options: EngineOptions) -> 
     """vLLM's `LLM`, the longest sequence that it takes, and whether it is on a GPU."""
     for name, value in _ENVIRONMENT.items():
         os.environ.setdefault(name, value)
-    _exit_cleanly_on_sigterm()
+    exit_on_signals()  # vLLM stops its processes only when Python exits, and otherwise they would keep the GPU
     config = json.loads((base / "config.json").read_bytes())
     config = config.get("text_config", config)
     context = min(_CONTEXT, config.get("max_position_embeddings", _CONTEXT))

@@ -28,6 +28,8 @@ class Format(ABC, Generic[EngineType]):
     engines: EngineFamily[EngineType]
     retypes_text = False
     """Whether LS and WX train on text that is varied as people type it."""
+    fills_optional_columns = True
+    """Whether UD can give lemmas and features."""
     has_layer_settings = False
     """Whether a recipe's `layers` and the like apply. Otherwise the whole base model is read."""
     least_tokens_a_word = 1
@@ -57,6 +59,10 @@ class Format(ABC, Generic[EngineType]):
     def finish_spec(self, spec: TaskSpec, tokenizer: Tokenizer, treebanks: Mapping[str, str]) -> TaskSpec:
         """The specification, once it has its labels. `treebanks` are this run's, each with its language."""
         return spec
+
+    def check_spec(self, task: TaskName, spec: TaskSpec) -> None:
+        """Raise a `ValueError` if a saved specification is inconsistent."""
+        return
 
     @abstractmethod
     def tree_labels(self, spec: TaskSpec, tables: Tables, language: str) -> TreeLabels:

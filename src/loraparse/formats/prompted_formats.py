@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from loraparse.analysis.sizes import Tokenizer
 from loraparse.analysis.spec import OptionalColumn, TaskName, TaskSpec
@@ -65,8 +65,17 @@ class TableFormat(PromptedFormat):
 
 class OnepassFormat(PromptedFormat):
     tasks = {"LS": OnepassLS, "WX": OnepassWX, "W": OnepassW, "UD": OnepassUD}
+    fills_optional_columns = False
 
     def finish_spec(self, spec: TaskSpec, tokenizer: Tokenizer, treebanks: Mapping[str, str]) -> TaskSpec:
         """Each new label gets a token to stand for it."""
         assert isinstance(tokenizer, Vocabulary)
         return spec.model_copy(update={"tokens": assign_tokens(spec.labels, spec.tokens, tokenizer.label_pool)})
+
+    def check_spec(self, task: TaskName, spec: TaskSpec) -> None:
+        if _table_sizes(spec.labels) != _table_sizes(spec.tokens):
+            raise ValueError(f"the labels of {task} do not match their tokens")
+
+
+def _table_sizes(fields: dict[str, dict[str, Any]]) -> dict[tuple[str, str], int]:
+    return {(field, scope): len(table) for field in fields for scope, table in fields[field].items()}

@@ -8,6 +8,7 @@ from typing import Annotated, Any, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from loraparse.analysis.spec import TaskName, TaskSpec
+from loraparse.formats.registry import FORMATS
 from loraparse.schema import Schema
 
 FORMAT_VERSION = 3
@@ -101,14 +102,10 @@ class Manifest(Schema):
 
     @model_validator(mode="after")
     def _check_tables(self) -> Self:
-        def sizes(fields: dict[str, dict[str, Any]]) -> dict[tuple[str, str], int]:
-            return {(field, scope): len(table) for field in fields for scope, table in fields[field].items()}
-
         if self.adapters and not all(entry.adapter for entry in self.tasks.values()):
             raise ValueError("a model with a folded adapter cannot have others")
         for name, entry in self.tasks.items():
-            if entry.spec.format == "onepass" and sizes(entry.spec.labels) != sizes(entry.spec.tokens):
-                raise ValueError(f"the labels of {name} do not match their tokens")
+            FORMATS[entry.spec.format].check_spec(name, entry.spec)
         return self
 
     @property

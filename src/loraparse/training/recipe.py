@@ -11,6 +11,7 @@ from loraparse.analysis.spec import FormatName, Limits, OptionalColumn, TaskName
 from loraparse.bundled import RECIPES
 from loraparse.corpus.treebank import Treebank
 from loraparse.errors import LoraparseError
+from loraparse.formats.registry import FORMATS
 from loraparse.models.hub import split_revision
 from loraparse.models.manifest import BaseModelRef
 from loraparse.recipe_files import read_value
@@ -136,8 +137,8 @@ class Recipe(RecipeBase):
 
     @model_validator(mode="after")
     def _check_adapters(self) -> Self:
-        if self.columns and self.format == "onepass":
-            raise ValueError("onepass has no lemmas or features, so leave `columns` out")
+        if self.columns and not FORMATS[self.format].fills_optional_columns:
+            raise ValueError(f"{self.format} has no lemmas or features, so leave `columns` out")
         if not all(entry.name for entry in self.treebanks):
             raise ValueError("each treebank needs a name")
         for mix in self.adapters:
