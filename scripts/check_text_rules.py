@@ -1,21 +1,21 @@
-"""Measure how the default model takes rewrapped text, and languages that it does not know.
+"""Measure how the default model takes rewrapped text, and Thai, which has no full stop.
 
 python scripts/check_text_rules.py path/to/ud
 """
 
 import argparse
 import textwrap
-from collections import Counter
 from pathlib import Path
 
 from loraparse import Document, Pipeline, Sentence
-from loraparse.corpus.languages import UNDETERMINED
+from loraparse.corpus.download import DEFAULT_RELEASE
 from loraparse.corpus.rawtext import as_raw_text
 from loraparse.corpus.text import visible
 from loraparse.corpus.treebank import Treebank
+from loraparse.training.entries import TreebankEntry
+from loraparse.training.sources import Source
 
 REWRAPPED = ("English-EWT", "German-GSD", "French-GSD", "Russian-GSD", "Hebrew-IAHLTwiki", "Chinese-GSD", "Thai-TUD")
-UNSEEN = ("Amharic", "Breton", "Estonian", "Galician", "Hungarian", "Kazakh", "Tamil", "Yoruba")
 WIDTHS = (40, 60, 80, 100)
 SENTENCES = 3  # in a paragraph
 
@@ -46,23 +46,19 @@ def rewrapping(pipeline: Pipeline, data: Path) -> None:
     print(f"Rewrapping changes {changed / total:.2%} of the sentence boundaries.")
 
 
-def languages(pipeline: Pipeline, data: Path) -> None:
-    counts: Counter[tuple[bool, bool]] = Counter()
-    for treebank in map(Treebank.at, sorted(data.iterdir())):
-        if not (known := treebank.language in pipeline.languages) and treebank.language not in UNSEEN:
-            continue
-        own: Counter[bool] = Counter()
-        for document in pipeline.parse_many(paragraphs(treebank.sentences("test"), 6 if known else 25), until="LS"):
-            names = {sentence.language for sentence in document.sentences}
-            own[names <= (set(pipeline.languages) if known else {treebank.language, UNDETERMINED})] += 1
-        counts.update({(known, right): count for right, count in own.items()})
-        if not known or own[False]:
-            print(f"{treebank.name}: {own[True]} of {own.total()}")
-    for known, claim in (
-        (False, "in unseen languages get no other's name"),
-        (True, "in known ones are taken as known"),
-    ):
-        print(f"{counts[known, True]} of {counts[known, True] + counts[known, False]} paragraphs {claim}.")
+def thai(pipeline: Pipeline, data: Path) -> None:
+    """Thai ends a sentence with a space, which Thai-TUD leaves out. These sentences are joined as writers join them."""
+    for name in ("ntrex/tha", "tatoeba/tha"):
+        sentences = Source.find(TreebankEntry(name=name), DEFAULT_RELEASE, data).read("dev", ["LS"])
+        runs = [
+            [each.text for each in sentences[start : start + SENTENCES]]
+            for start in range(0, len(sentences), SENTENCES)
+        ]
+        right = found = 0
+        for run, document in zip(runs, pipeline.parse_many(map(" ".join, runs), until="LS"), strict=True):
+            right += sum(sentence.text in run for sentence in document.sentences)
+            found += len(document.sentences)
+        print(f"{name}: SENT {200 * right / (found + len(sentences)):.1f} on {len(sentences)} held-back sentences.")
 
 
 def main() -> None:
@@ -71,7 +67,7 @@ def main() -> None:
     data, pipeline = parser.parse_args().data, Pipeline.load()
     pipeline.quiet = True
     rewrapping(pipeline, data)
-    languages(pipeline, data)
+    thai(pipeline, data)
 
 
 if __name__ == "__main__":

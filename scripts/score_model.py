@@ -1,19 +1,16 @@
-"""Score a model on whole test files, for its `scores.json` and its model card. Run it again to go on.
+"""Score a model on whole test files, for its `scores.json`. Run it again to go on.
 
-    python scripts/score_model.py MODEL_FOLDER path/to/ud [TREEBANK...] [--peers FILE]
+    python scripts/score_model.py MODEL_FOLDER path/to/ud [TREEBANK...]
 
-By default it takes every treebank that the model's UD stage was trained on, if it has a test file. Those of the recipe
-`paper` are marked †. `--peers` is a TSV file of published figures, with the columns system, treebank, input (raw, or
-gold words) and one for each metric.
+By default it takes every treebank that the model's UD stage was trained on, if it has a test file. `card_tables.py`
+puts the scores into the model card.
 """
 
 import argparse
-import csv
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -26,16 +23,8 @@ from loraparse.evaluation import evaluate
 from loraparse.models.folder import ModelFolder
 from loraparse.models.summary import SCORES
 from loraparse.scoring.metrics import Comparison, figures
-from loraparse.training.recipe import load_recipe
-from loraparse.views.tables import Table
 
 BINS = 10
-PEER = "UDPipe 2"
-INPUTS = {"raw": "raw text", "stages": "gold words"}
-SHOWN = {
-    "raw": ("LANG", "SENT", "WORD", "UPOS", "FEATS", "LEMMA", "UAS", "LAS"),
-    "stages": ("UPOS", "XPOS", "FEATS", "LEMMA", "UAS", "LAS", "MLAS", "BLEX"),
-}
 
 
 class Remembering:
@@ -86,38 +75,11 @@ def score(pipeline: Pipeline, treebank: Treebank) -> dict[str, Any]:
     return {"language": treebank.language, **found, "lacks": sorted(lacking), "confidence": bins}
 
 
-def report(scores: dict[str, Any], peers: Path | None) -> None:
-    rows = csv.DictReader(peers.read_text("utf-8").splitlines(), delimiter="\t") if peers else []
-    published = {(row["treebank"], row["input"] == "raw"): row["LAS"] for row in rows if row["system"] == PEER}
-    paper = {entry.name for entry in load_recipe("paper").treebanks} & scores.keys()
-    groups = {f"the {len(paper)} marked †": [scores[name] for name in paper], f"all {len(scores)}": [*scores.values()]}
-    groups = {label: entries for label, entries in groups.items() if entries}
-    calibration = []
-    for mode, metrics in SHOWN.items():
-        lines = []
-        for label, entries in groups.items():
-            had = ([entry[mode][metric] for entry in entries if metric not in entry["lacks"]] for metric in metrics)
-            lines.append([f"Mean of {label}", *(f"{fmean(found):.1f}" if found else "" for found in had), ""])
-            words, stated, right = np.sum([entry["confidence"][mode] for entry in entries], axis=0).T
-            shares = f"{words[-1] / words.sum():.1%}", f"{right[-1] / words[-1]:.1%}"
-            calibration.append([INPUTS[mode], label, f"{np.abs(stated - right).sum() / words.sum():.3f}", *shares])
-        for name, entry in sorted(scores.items()):
-            cells = ("" if metric in entry["lacks"] else f"{entry[mode][metric]:.1f}" for metric in metrics)
-            peer = published.get((name.removeprefix("UD_").lower(), mode == "raw"))
-            lines.append(
-                [name.removeprefix("UD_") + " †" * (name in paper), *cells, f"{float(peer):.1f}" if peer else ""]
-            )
-        print(Table(["Treebank", *metrics, f"{PEER}'s LAS"], lines).markdown(), end="\n\n")
-    columns = ["Input", "Treebanks", "Expected calibration error", "Words above 0.9", "Of those, right"]
-    print(Table(columns, calibration).markdown())
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("model", type=Path)
     parser.add_argument("data", type=Path)
     parser.add_argument("treebanks", nargs="*")
-    parser.add_argument("--peers", type=Path)
     arguments = parser.parse_args()
     path, pipeline = arguments.model / SCORES, Pipeline.load(arguments.model)
     trained = ModelFolder.open(arguments.model).manifest.tasks["UD"].data
@@ -130,7 +92,6 @@ def main() -> None:
             found = score(pipeline, treebank)
             with FileLock(arguments.model / ".lock"):  # several processes may each take some treebanks
                 path.write_text(json.dumps(dict(sorted((saved() | {name: found}).items()))) + "\n")
-    report(saved(), arguments.peers)
 
 
 if __name__ == "__main__":
