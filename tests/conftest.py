@@ -18,8 +18,10 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
     """Exported networks are kept apart from the user's. LORAPARSE_TEST_CACHE names a folder that keeps them."""
+    own = tmp_path_factory.getbasetemp()
+    run = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own  # the workers share one export of the default
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("LORAPARSE_CACHE", os.environ.get("LORAPARSE_TEST_CACHE") or str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("LORAPARSE_CACHE", os.environ.get("LORAPARSE_TEST_CACHE") or str(run / "cache"))
         yield
 
 
