@@ -123,6 +123,18 @@ def test_a_language_that_only_ud_knows_is_parsed_as_itself(learnt, base, tmp_pat
     assert ["not trained to find words in French" in warning for warning in document.warnings] == [True]
 
 
+@pytest.mark.parametrize("counts", [[3], [4, 1], [2, 4, 1, 4, 3]])
+def test_packing_sentences_for_training_changes_no_word_state(base, counts):
+    body = load_body(base("encoder"), torch.float32).eval()
+    torch.manual_seed(0)
+    states = torch.randn(len(counts), 5, body.config.hidden_size)
+    places = torch.arange(1, 5) * (torch.arange(4) < torch.tensor(counts)[:, None])
+    members = pooling(places, places, 5) & (places > 0)[..., None]
+    packed = list(word_states(body.encoder.layer, states, members))
+    with torch.no_grad():
+        torch.testing.assert_close(packed, list(word_states(body.encoder.layer, states, members)))
+
+
 def test_two_processes_train_a_mix_into_the_same_weights(base, tmp_path, monkeypatch):
     # Each process draws its own dropout, so the output layers' is turned off in both runs.
     monkeypatch.setattr("loraparse.networks.reader._DROPOUT", 0)

@@ -60,10 +60,16 @@ def pick_dtype(device: torch.device, name: str = "auto") -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
-def trains_in_int8(device: torch.device) -> bool:
-    """Whether int8 is the fastest type for training on the device, as it is on an x86 CPU without bfloat16."""
-    return (
-        device.type == "cpu" and pick_dtype(device) == torch.float32 and bool(torch.cpu.get_capabilities().get("avx2"))
+def trains_in_int8(device: torch.device, *, compiled: bool) -> bool:
+    """Whether int8 is the fastest type for training on the device.
+
+    It is on an x86 CPU without bfloat16. Beside bfloat16 it gains only where compiling fuses the rounding.
+    """
+    if device.type != "cpu":
+        return False
+    features = torch.cpu.get_capabilities()
+    return bool(
+        features.get("avx2") if pick_dtype(device) == torch.float32 else compiled and features.get("avx512_vnni")
     )
 
 

@@ -8,7 +8,6 @@ values, its outliers, stay in float32.
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import ExitStack
-from functools import partial
 from typing import Any
 
 import torch
@@ -47,13 +46,13 @@ class Int8Linear(nn.Module, ABC):
 
     def __init__(self, weight: Tensor, bias: Tensor | None = None, outliers: Tensor | None = None) -> None:
         super().__init__()
-        weight = weight.detach()
+        weight = weight.detach().float()
         inliers = weight if outliers is None else weight.index_fill(1, outliers, 0)
         self.scales = nn.Buffer(inliers.abs().amax(1).clamp_min(1e-20) / 63)
         self._keep((inliers / self.scales[:, None]).round().to(torch.int8))
         self.outliers = None if outliers is None else nn.Buffer(outliers)
         if outliers is not None:
-            last_row = torch.zeros(len(weight)) if bias is None else bias.detach()
+            last_row = torch.zeros(len(weight)) if bias is None else bias.detach().float()
             self.exact = nn.Buffer(torch.cat([weight[:, outliers].T, last_row[None]]))
             self.inliers = nn.Buffer(torch.ones(weight.shape[1]).index_fill(0, outliers, 0))
 
@@ -67,12 +66,12 @@ class Int8Linear(nn.Module, ABC):
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.reshape(-1, inputs.shape[-1])
-        rest = rows if self.outliers is None else rows * self.inliers
+        rest = rows.float() if self.outliers is None else rows * self.inliers
         scales = torch.maximum(rest.amax(1), -rest.amin(1)).clamp_min(1e-20) / 127
-        product = self._multiply(rest, scales).mul_(scales[:, None])
+        product = self._multiply(rest, scales).mul_(scales[:, None]).to(rows.dtype)
         if self.outliers is not None:
             # The added column of ones multiplies the bias.
-            product.addmm_(pad(rows.index_select(1, self.outliers), (0, 1), value=1), self.exact)
+            product.addmm_(pad(rows.index_select(1, self.outliers), (0, 1), value=1), self.exact.to(rows.dtype))
         return product.reshape(*inputs.shape[:-1], len(self.scales))
 
 
@@ -100,8 +99,27 @@ class _Product(torch.autograd.Function):
         return None, None, context.transposed.forward(*gradients)
 
 
+class _FusableLinear(Int8Linear):
+    """Plain operations, which `torch.compile` fuses with their neighbours. They are fast only with VNNI."""
+
+    def _keep(self, rounded: Tensor) -> None:
+        self.weight = nn.Buffer(rounded.contiguous())
+
+    def _multiply(self, rows: Tensor, scales: Tensor) -> Tensor:
+        return torch._int_mm((rows * scales.reciprocal()[:, None]).round().to(torch.int8), self.weight.T) * self.scales
+
+
+class _FrozenLinear(nn.Linear):
+    """A linear layer that PEFT can still adapt, with an int8 kernel for each pass."""
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        product: Tensor = _Product.apply(self.own, self.transposed, inputs)
+        return product
+
+
 def compute_in_int8(model: Any) -> None:
     """Make the base model's linear layers compute in int8, in both passes. Call it before an adapter is attached."""
+    kind = _OneDnnLinear if model.dtype == torch.float32 else _FusableLinear
     for layer, outliers in outlier_columns(model).items():
-        both = _OneDnnLinear(layer.weight, layer.bias, outliers), _OneDnnLinear(layer.weight.T)
-        layer.forward = partial(_Product.apply, *both)  # type: ignore[method-assign]
+        layer.__class__ = _FrozenLinear  # with a `forward` for each object, every layer would be compiled anew
+        layer.own, layer.transposed = kind(layer.weight, layer.bias, outliers), kind(layer.weight.T)

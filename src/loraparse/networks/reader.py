@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import gelu, layer_norm, pad
+from torch.nn.functional import embedding, gelu, layer_norm, pad
 
 from loraparse.networks.loading import layer_stack, lowest_layers
 from loraparse.networks.shapes import Shape
@@ -63,10 +63,33 @@ def layer_states(base: Any, layers: int, embeddings: Tensor, lengths: Tensor) ->
 def word_states(layers: Iterable[nn.Module], states: Tensor, members: Tensor) -> Iterator[Tensor]:
     """Pool the tokens' states into words, run the top layers on those, and copy each word's output to its tokens."""
     states = torch.cat([states[:, :1], mean_over(members, states)], 1)
-    mask = _mask(pad(members.any(-1), (1, 0), value=True), states.dtype)
+    real = pad(members.any(-1), (1, 0), value=True)
+    places, mask = None, _mask(real, states.dtype)
+    if torch.is_grad_enabled():  # an exported graph cannot have shapes that depend on its input's values
+        states, mask, places = _in_pairs(states, real)
     for layer in layers:
         states = _first(layer(states, attention_mask=mask))
-        yield members.mT.to(states.dtype) @ states[:, 1:]
+        own = states if places is None else embedding(places, states.flatten(0, 1))
+        yield members.mT.to(own.dtype) @ own[:, 1:]
+
+
+def _in_pairs(states: Tensor, real: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Pack two sentences into each row, the longest with the shortest, since as many tokens make unequal word counts.
+
+    Returns the states, an attention mask that keeps sentences apart, and each word's index among the flattened states.
+    """
+    counts, (rows, units) = real.sum(1), real.shape
+    ordered, order = counts.sort()
+    rank = order.argsort()
+    partner = rows - 1 - rank
+    offsets = ordered[partner] * (partner < rank)
+    width = int((offsets + counts).max())
+    places = ((rank.minimum(partner) * width + offsets)[:, None] + torch.arange(units, device=real.device)) * real
+    sources = places.new_full(((rows + 1) // 2 * width,), -1).index_put((places[real],), real.flatten().nonzero()[:, 0])
+    sources = sources.view(-1, width)
+    sentences = sources // units  # -1 for padding
+    mask = ((sentences[:, None, :, None] != sentences[:, None, None]) * -1e4).to(states.dtype)
+    return embedding(sources.clamp_min(0), states.flatten(0, 1)), mask, places
 
 
 def _first(output: Any) -> Tensor:

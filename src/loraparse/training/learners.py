@@ -78,7 +78,11 @@ class Learner(Protocol):
 def adapt(base: Any, run: Run, targets: list[str]) -> Any:
     """The base model with the adapter to train: the one that is continued, or else a new one."""
     settings = run.settings
-    if settings.dtype == "int8" and not settings.quantize and trains_in_int8(PartialState().device):
+    if (
+        settings.dtype == "int8"
+        and not settings.quantize
+        and trains_in_int8(PartialState().device, compiled=settings.compile)
+    ):
         compute_in_int8(base.base_model)
     if settings.checkpoint_activations:
         enable = getattr(base, "activation_checkpointing_enable", None) or base.gradient_checkpointing_enable
