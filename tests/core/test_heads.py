@@ -172,11 +172,15 @@ def test_a_vector_depends_on_later_words_and_not_on_padding(base, style):
 
 
 @pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx2"), reason="int8 training needs an x86 CPU")
-def test_int8_training_follows_float32(base):
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16], ids=str)
+@pytest.mark.parametrize("traced", [False, True], ids=["eager", "traced"])
+def test_int8_training_follows_float32(base, dtype, traced):
     def output_and_gradient(quantized):
-        body = load_body(base("encoder"), torch.float32).requires_grad_(False)
+        body = load_body(base("encoder"), dtype if quantized else torch.float32).requires_grad_(False)
         if quantized:
             compute_in_int8(body)
+            for layer in body.encoder.layer if traced else ():
+                layer.compile(backend="eager", dynamic=True)
         embeddings = body.get_input_embeddings()(torch.arange(5, 25)[None]).requires_grad_()
         output = layer_states(body, 2, embeddings, torch.tensor([20]))[-1]
         output[..., 0].sum().backward()

@@ -15,9 +15,12 @@ from loraparse.corpus.text import normalize
 _PRIOR = np.array([0.88, 0.12])  # the prior probabilities of a known and of a foreign language
 _CLEAR_LEAD = 5.0  # in nats: the lead of a language over the next, above which no second opinion is sought
 _SURE = 7.0  # the most that the identifier's opinion of one clue counts, in nats
-_FULL_BYTES = 50  # of letters. A shorter text's evidence counts for less.
+_FULL_BYTES = 35  # of letters. A shorter text's evidence counts for less.
 _MOST_CHARACTERS = 1000
-_USUAL_FIT = 1.5  # a piece's mean score for its language is above this in known languages, and below 0 in far ones
+# A text's fit is its pieces' mean score for their likeliest language. Its median is near 6 in known languages, and near
+# 0.5 in others.
+_USUAL_FIT = 2.5  # a lower fit speaks for a foreign language
+_PLAIN_FIT = 3.5  # above this, the text is plainly in the language, and the identifier is not asked
 _FEWEST_VARIETIES = 10  # with fewer to tell apart, a model's scores say nothing of how familiar a text is
 
 # The names that py3langid gives to languages that it lacks, or hardly knows in the Latin script.
@@ -69,7 +72,7 @@ def _foreignness(clue: Clue, language: str, known: frozenset[str]) -> float:
     own = min(max(2 * float(shortfall), -2), 5)
     if language == "Coptic" and not _COPTIC.search(text):  # a tokenizer may lack its letters, and so many others too
         return weight * 2 * _SURE
-    if language in _UNMISTAKABLE and shortfall < 0:
+    if shortfall < (0 if language in _UNMISTAKABLE else _USUAL_FIT - _PLAIN_FIT):
         return weight * (own - _SURE)
     if weight * (own + _SURE) < 1.5:  # too little to decide anything
         return weight * own

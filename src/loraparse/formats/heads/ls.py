@@ -23,9 +23,9 @@ from loraparse.formats.heads.base import HeadsTask
 from loraparse.formats.heads.hashing import piece_rows
 
 _DEEP = "LS-deep"
-_DOUBT = 3.5  # in log-odds: the first pass is in doubt about a start if it is less sure than this, either way
+_DOUBT = 2.0  # in log-odds: the first pass is in doubt about a start if it is less sure than this, either way
 _CONTEXT = 14  # pieces on each side of a doubtful position
-_DEEP_WEIGHT = 0.7  # of the second pass's log-odds, beside the first's
+_DEEP_WEIGHT = 0.35  # of the second pass's log-odds. The first pass has trained on more text, and counts for the rest.
 
 _UNPUNCTUATED = "often unpunctuated"
 _MANY_UNPUNCTUATED = 0.05  # of a treebank's sentence ends
