@@ -4,6 +4,9 @@ import pytest
 from support import DATA, violations
 
 from loraparse import Document, LoraparseError, from_tokens, parse_conllu, read_conllu
+from loraparse.analysis.dictionary import Dictionary
+from loraparse.analysis.hosts import Hosts
+from loraparse.analysis.lemma_table import LemmaTable
 from loraparse.evaluation import evaluate
 from loraparse.scoring.metrics import figures
 
@@ -28,6 +31,9 @@ def test_the_default_model_keeps_its_floor(default):
         ("fi", "Istumme kahvipöydässä.", {"kahvipöydässä": "kahvi#pöytä"}),
         ("nl", "Hij belde zijn moeder op.", {"belde": "op_bellen"}),
         ("nl", "Hij belde zijn moeder.", {"belde": "bellen"}),
+        ("en", "She tore the page.", {"tore": "tear"}),
+        ("de", "Die Kinder haben saubere Handtücher.", {"Handtücher": "Handtuch"}),
+        ("cs", "Já zimu nemiluji.", {"nemiluji": "milovat"}),
         ("bg", "Децата четат книги.", {"Децата": "дете", "книги": "книга"}),
     ],
 )
@@ -36,17 +42,50 @@ def test_lemmas_are_real_and_follow_the_treebank(default, language, text, lemmas
     assert {form: found.get(form) for form in lemmas} == lemmas
 
 
-def test_a_split_invents_no_word(default):
-    words = [word.text for word in default.parse("Ele disse-me a verdade, e deu-nos disso uma prova.", language="pt")]
-    assert (
-        {"de", "isso"}
-        <= set(words)
-        <= {
-            *["Ele", "disse", "-", "me", "a", "verdade", ",", "e", "deu", "nos", "de", "isso", "uma", "prova", "."],
-            "disse-me",
-            "deu-nos",
-        }
-    )
+@pytest.mark.parametrize(
+    ("language", "text", "words"),
+    [
+        (
+            "pt",
+            "Ele disse-me a verdade, e deu-nos disso uma prova.",
+            "Ele disse me a verdade , e deu nos de isso uma prova .",
+        ),
+        ("fr", "Veux-tu du pain ? Dis-moi.", "Veux -tu du pain ? Dis -moi ."),
+        (
+            "it",
+            "Chiesi dove dovevi andare, e stavo per dirglielo.",
+            "Chiesi dove dovevi andare , e stavo per dir glie lo .",
+        ),
+        ("es", "Mi gemelo quiere ayudarte.", "Mi gemelo quiere ayudar te ."),
+        (
+            "de",
+            "Ich bin im Krankenhaus und schaue durchs Fenster.",
+            "Ich bin in dem Krankenhaus und schaue durch das Fenster .",
+        ),
+    ],
+)
+def test_a_split_invents_no_word(default, language, text, words):
+    assert [word.text for word in default.parse(text, language=language)] == words.split()
+
+
+@pytest.mark.parametrize(
+    ("language", "words", "is_real"),
+    [
+        *(("Italian", words, True) for words in ("dir glie lo", "por lo", "porta mi", "di mi", "su le")),
+        *(("Italian", words, False) for words in ("sta vo", "chies i", "dove vi", "diver si")),
+        *(("Spanish", words, True) for words in ("cuenta me lo", "haz lo", "de el")),
+        ("Spanish", "ge me lo", False),
+    ],
+)
+def test_only_pronouns_are_cut_from_a_word_and_only_from_a_verb(language, words, is_real):
+    assert Hosts(language, ()).allows(words.split(), 0) == is_real
+
+
+def test_only_a_treebank_with_the_same_conventions_fills_the_lemma_table():
+    own = ["VERB\twent\tgo", "NOUN\tdogs\tdog"]
+    other = ["VERB\twent\tto go", "VERB\tran\tto run", "NOUN\tdogs\tdog", "NOUN\tcats\tcat"]
+    lemmas = LemmaTable(own, [other], "English", Dictionary("")).lemmas
+    assert (lemmas["VERB"], lemmas["NOUN"]) == ({"went": "go"}, {"dogs": "dog", "cats": "cat"})
 
 
 def test_trees_follow_the_guidelines(default):

@@ -2,6 +2,7 @@
 
 import json
 import textwrap
+import zlib
 
 import pytest
 from support import analysis, assert_guarantees
@@ -39,6 +40,8 @@ def test_the_readmes_sentence(default):
         [("Ми повернемося додому після обіду.", "Ukrainian")],
         [("The shop opens at nine.", "English"), (" Le magasin ouvre à neuf heures.", "French")],
         [("Wir kommen morgen wieder, weil der Laden geschlossen ist.", "German"), (" OK.", "German")],
+        [("Is it far?", "English"), (" No.", "English"), (" Peter lives at No. 5 now.", "English")],
+        [("Ho incontrato il sig. Conti al mercato.", "Italian")],
         [("pls fix asap thx", "English")],
     ],
 )
@@ -88,14 +91,22 @@ def test_wrapping_and_batching_change_nothing(default):
     assert [first, *wrapped] == [analysis(default.parse(text))] * 4
 
 
-def test_the_folder_is_small_and_its_data_is_the_recipes(cli):
-    assert sum(path.stat().st_size for path in MODELS["multilingual"].rglob("*") if path.is_file()) < 50e6
+def test_the_bundled_models_leave_the_wheel_under_90_mb():
+    files = [path for folder in MODELS.values() for path in folder.rglob("*") if path.is_file()]
+    assert sum(len(zlib.compress(path.read_bytes(), 1)) for path in files) < 89e6
+
+
+def test_the_models_data_is_the_recipes(cli):
     recipe, tasks = load_recipe("multilingual"), ModelFolder.open().manifest.tasks
-    assert {data.treebank for data in tasks["UD"].data} <= {entry.name for entry in recipe.treebanks}
+    for name, task in tasks.items():
+        assert [data.treebank for data in task.data] == [
+            each.name for each in recipe.treebanks if each.weight_for(name)
+        ]
     summary = json.loads(cli("info", "--json").out)
     assert summary["licence"] == "cc-by-sa-4.0"
     assert all(licence.startswith(("CC BY ", "CC BY-SA ")) for licence in summary["data_licences"])
-    assert len({language["name"].partition(" (")[0] for language in summary["languages"]}) == 57
+    names = {language["name"].partition(" (")[0]: "UD" in language["stages"] for language in summary["languages"]}
+    assert (sum(names.values()), len(names)) == (60, 60 + 44)
 
 
 def test_the_engine_for_gpus_gives_the_same(default):

@@ -59,11 +59,6 @@ class Dictionary:
             return self.exact(capitalize(lower, self._language)) or self.exact(form) or self.exact(lower)
         return self.exact(lower) or self.exact(capitalize(lower, self._language))
 
-    def has_host(self, word: str) -> bool:
-        """Whether a word that pronouns are cut from is real. An Italian infinitive loses its end to them: "dirlo"."""
-        endings = ("", "e", "re") if self._language == "Italian" else ("",)
-        return any(self.lemma(word + ending) for ending in endings)
-
 
 @cache
 def _trie(code: str) -> BytesTrie:

@@ -1,6 +1,6 @@
 """The lemmas that training has seen in one treebank, and what they show of its conventions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache, cached_property
 from itertools import islice
 
@@ -11,10 +11,22 @@ from loraparse.corpus.annotation import UPOS
 
 ENDING_SIZES = (2, 4, 5, 6)
 _SAMPLE = 150  # of a tag's forms, to measure how far the dictionary follows the treebank
+_SAME_CONVENTIONS = 0.8  # the share of a tag's shared forms on whose lemmas two treebanks must agree
 _SHARE_WITH_JOINTS = 0.02  # of a treebank's lemmas. With fewer, its marks are for something else, such as `så_kallad`.
 _LINKS = ("", "s", "en", "e")  # what may follow a compound's first part in a word, and not in its lemma
 _SHORTEST_PART, _SHORTEST_NEW_PART = 3, 4
 _LONGEST_COMPOUND = 48
+
+
+def _agree(one: dict[str, str], other: dict[str, str]) -> bool:
+    shared = one.keys() & other.keys()
+    same = sum(one[form] == other[form] for form in shared)
+    return same >= _SAME_CONVENTIONS * len(shared) and _joint(one.values()) == _joint(other.values())
+
+
+def _joint(lemmas: Collection[str]) -> str:
+    marks = JOINT.findall("\n".join(lemma for lemma in lemmas if "#" in lemma or "_" in lemma))
+    return max(set(marks), key=marks.count) if len(marks) > _SHARE_WITH_JOINTS * len(lemmas) else ""
 
 
 class LemmaTable:
@@ -26,9 +38,10 @@ class LemmaTable:
         self.own = self._by_tag(own)
         """For each UPOS, each form's commonest lemma in this treebank."""
         self.lemmas = self.own
-        """The same table, with its gaps filled from the language's other treebanks."""
+        """The same table, with its gaps filled from other treebanks that have the same conventions for the tag."""
         for entries in others:
-            self.lemmas = {tag: forms | self.lemmas[tag] for tag, forms in self._by_tag(entries).items()}
+            usable = {tag: forms for tag, forms in self._by_tag(entries).items() if _agree(forms, self.own[tag])}
+            self.lemmas = {tag: usable.get(tag, {}) | forms for tag, forms in self.lemmas.items()}
         self.known, self.endings, self.trust = cache(self._known), cache(self._endings), cache(self._trust)
         self._first_parts = cache(self._list_first_parts)
 
@@ -67,9 +80,7 @@ class LemmaTable:
     @cached_property
     def joint(self) -> str:
         """The mark between the parts of a compound's lemma, if the treebank has one."""
-        nouns = self.own["NOUN"].values()
-        marks = JOINT.findall("\n".join(lemma for lemma in nouns if "#" in lemma or "_" in lemma))
-        return max(set(marks), key=marks.count) if len(marks) > _SHARE_WITH_JOINTS * len(nouns) else ""
+        return _joint(self.own["NOUN"].values())
 
     def _list_first_parts(self, upos: str) -> set[str]:
         tags = ["VERB"] if upos == "VERB" else ["NOUN", "ADJ"]

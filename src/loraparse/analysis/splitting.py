@@ -103,11 +103,11 @@ class Splitter:
         prefixes: Iterable[str],
         suffixes: Iterable[str],
         standard: Callable[[str], str] = str,
-        is_word: Callable[[str], bool] = lambda _: True,
+        allows: Callable[[list[str], int], bool] = lambda *_: True,
     ) -> None:
-        """`standard` gives a text's standard spelling, and `is_word` says whether a host is a word of the language."""
+        """`standard` gives a text's standard spelling, and `allows` judges a split's words, given the host's index."""
         self._prefixes, self._suffixes = _by_text(prefixes), _by_text(suffixes)
-        self._standard, self._is_word = standard, is_word
+        self._standard, self._allows = standard, allows
 
     def options(self, chunk: str) -> list[Split]:
         """The ways to split a chunk, each with another result."""
@@ -134,9 +134,7 @@ class Splitter:
         """Whether the word that holds the stem is real. Beside an apostrophe it may be a name, as in "d'Artagnan"."""
         before, after = (affix.partition("\t")[2].replace("\n", " ") for affix in (prefix, suffix))
         beside_apostrophe = before.rstrip().endswith("'") or after.lstrip().startswith("'")
-        return (
-            not stem or beside_apostrophe or self._is_word(before.rpartition(" ")[2] + stem + after.partition(" ")[0])
-        )
+        return not stem or beside_apostrophe or self._allows((before + stem + after).split(" "), before.count(" "))
 
     def _fitting(self, form: str) -> Iterator[tuple[str, str, str]]:
         key = _key(form)

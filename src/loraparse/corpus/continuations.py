@@ -1,4 +1,4 @@
-"""Places where a sentence goes on whatever a model says: after a title, before a speech tag, inside a quotation."""
+"""Places where a sentence goes on whatever a model says, such as after a title, and the few where it must end."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,10 +9,13 @@ from loraparse.corpus.text import Piece, piece_at
 # Abbreviations that stand before a name, and that are no word with which a sentence ends in any language that we know.
 _TITLES = (
     "Mr Mrs Ms Messrs Dr Dra Drs Dres Prof prof Profa Profª Rev Hon Sgt Lt Capt Gov Sra Srta Sres Sras Dña Avda Av Lic "
-    "Mme Mlle Mgr MM Sig Sigg Dott dott Avv avv Ing Arch Dhr dhr Mevr mevr Mw Hr Frl Hrn Doç Yrd Sn inż mgr MUDr JUDr "
-    "PhDr RNDr dott\\.ssa Sr ul проф акад тов ул вул Dl Dna"
+    "Mme Mlle Mgr MM Sig Sigg sigg Dott dott Avv avv Ing Arch Dhr dhr Mevr mevr Mw Hr Frl Hrn Doç Yrd Sn inż mgr MUDr "
+    "JUDr PhDr RNDr dott\\.ssa Sr ul проф акад тов ул вул Dl Dna"
 )
 _TITLE = rf"(?<=(?<![\w.'’-])(?:{_TITLES.replace(' ', '|')})\.)\s*(?=\p{{Lu}})"
+_ARTICLED_TITLE = (
+    r"(?<=\b(?:[Ii]l|al|dal|del|col) sig\.)\s*(?=\p{Lu})"  # alone, "sig" ends Danish and Swedish sentences
+)
 _ET_AL = r"(?<=\bet al\.)\s*(?=[^\p{Lu}\s])"
 # A speech tag starts with a small letter in most languages. In English it may start with the speaker's name.
 _QUOTE = "[\"”»«“'’]"
@@ -22,9 +25,16 @@ _SPEECH_TAG = (
     rf"(?<=[?!…])(?:\s?{_QUOTE}{{1,2}},?\s{{0,3}}(?:[—–-]\s{{0,3}})?(?=\p{{Ll}})"
     rf"|\s{{0,3}}[—–]\s{{0,3}}(?=\p{{Ll}})|{_QUOTE}\s{{1,3}}(?={_ENGLISH_TAG}))"
 )
-_GOES_ON = regex.compile(rf"\.(?:{_TITLE}|{_ET_AL})|[?!…]{_SPEECH_TAG}")
+_GOES_ON = regex.compile(rf"\.(?:{_TITLE}|{_ARTICLED_TITLE}|{_ET_AL})|[?!…]{_SPEECH_TAG}")
 _QUOTATION = regex.compile(r"「[^「」]{1,300}+」\s*+(?=[とっをがのはにもで])")
+_ANSWER = regex.compile(r"No\.(?<=(?:^|[.?!]\s)No\.)\s+(?=\p{Lu}\p{Ll})")
 _CLOSING = regex.compile(r"[\p{Pe}\p{Pf}](?<=\S.)")
+
+
+def certain_starts(text: str, pieces: Sequence[Piece]) -> list[int]:
+    """The indexes of the pieces that follow the answer "No.", which abbreviates "number" only before one."""
+    start, end = pieces[0].start, pieces[-1].end
+    return [piece_at(pieces, start + match.end()) for match in _ANSWER.finditer(text[start:end])]
 
 
 def continuations(text: str, pieces: Sequence[Piece]) -> Iterator[int]:

@@ -11,7 +11,7 @@ from loraparse.analysis.identification import Clue
 from loraparse.analysis.items import Passage, Sentences, Variety
 from loraparse.analysis.lexicon import Lexicon
 from loraparse.analysis.sizes import Window, windows
-from loraparse.corpus.continuations import continuations
+from loraparse.corpus.continuations import certain_starts, continuations
 from loraparse.corpus.lines import LineBreaks, ending_breaks, list_mark
 from loraparse.corpus.text import Piece, split_paragraphs, split_pieces
 from loraparse.corpus.wholes import whole_spans
@@ -109,7 +109,8 @@ def _some_pieces(text: str) -> list[Piece]:
 
 def _blocks(text: str, line_breaks: LineBreaks) -> Iterator[_Block]:
     for paragraph in split_paragraphs(text):
-        for start, end in pairwise([0, *ending_breaks(text, paragraph, line_breaks), len(paragraph)]):
+        edges = {0, *ending_breaks(text, paragraph, line_breaks), *certain_starts(text, paragraph), len(paragraph)}
+        for start, end in pairwise(sorted(edges)):
             pieces = paragraph[start:end]
             wholes = whole_spans(text, pieces)
             joined = {index for span in wholes for index in span[1:]}

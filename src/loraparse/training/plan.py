@@ -31,7 +31,7 @@ from loraparse.training.sources import Source, share_dev_files
 
 T = TypeVar("T")
 
-_OF_WHOLE_TREEBANK = ("shape", "spelling")  # the label fields that describe a treebank as a whole
+_OF_WHOLE_TREEBANK = ("shape", "spelling", "always split")  # the label fields that describe a treebank as a whole
 _MOST_WORKERS = 8  # each holds a treebank in memory
 
 logger = logging.getLogger(__name__)

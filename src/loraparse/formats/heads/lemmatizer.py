@@ -19,6 +19,7 @@ from loraparse.formats.heads.conventions import Conventions
 _LONGEST_WORD = 64  # a longer token is its own lemma
 _TRUSTED = 0.9  # from this agreement with the treebank, the dictionary's regular lemmas are taken without the network
 _USABLE = 0.6  # below this, the dictionary follows other conventions for the tag, and its irregular lemmas are no use
+_NEGATIONS = {"Czech": "ne", "Slovak": "ne"}  # a verb's prefix that its lemma lacks, and the dictionary often too
 
 
 class Evidence(NamedTuple):
@@ -101,10 +102,17 @@ class Lemmatizer:
         return candidates if len(candidates.lemmas) > 1 else self._written(written, candidates.lemmas[0], upos)
 
     def _is_slip(self, form: str, upos: str, lemma: str) -> bool:
-        """Whether a verb's listed lemma is an annotation error: a trusted dictionary has the form but not that."""
-        if upos != "VERB" or not self._dictionary or self._table.joint or self._dictionary.exact(lemma):
+        """Whether a verb's listed lemma is an annotation error, by a trusted dictionary that has the form.
+
+        It is if the dictionary lacks it, or if only another treebank lists it and it is the inflected form itself.
+        """
+        if upos != "VERB" or self._table.joint or not (proposal := self._dictionary.exact(form)):
             return False
-        return bool(self._dictionary.exact(form)) and self._table.trust(upos) >= _TRUSTED
+        is_left_inflected = proposal != form == lemma and form not in self._table.own[upos]
+        return (is_left_inflected or not self._dictionary.exact(lemma)) and self._table.trust(upos) >= _TRUSTED
+
+    def _is_capitalized(self, upos: str) -> bool:
+        return (upos, self._language) == ("NOUN", "German")
 
     def _regular(self, form: str, upos: str) -> str | None:
         """A trusted dictionary's lemma for a lower-case form, if one of the tag's rules makes the same change."""
@@ -133,8 +141,10 @@ class Lemmatizer:
         """The lemmas that the rules make of a form in the standard spelling, then the dictionary's if it is another."""
         lemmas, parts = self._conventions.lemma_options(form, upos)
         table, lower = self._table, fold(form, self._language)
-        is_name = upos == "PROPN" or (upos, self._language) == ("NOUN", "German")
+        is_name = upos == "PROPN" or self._is_capitalized(upos)
         proposal = self._dictionary.lemma(form, is_name=is_name)
+        if not proposal and upos == "VERB" and (negation := _NEGATIONS.get(self._language)):
+            proposal = self._dictionary.exact(lower.removeprefix(negation))
         if proposal and proposal[:-1] in lemmas and self._has_likelier_twin(lower, upos, proposal):
             proposal = proposal[:-1]
         if len(lemmas) == 1 and not proposal:
@@ -161,7 +171,10 @@ class Lemmatizer:
         best = scores.argmax()
         evidence, trust = Evidence(*candidates.evidence[best].tolist()), candidates.evidence[:, _PROPOSED_TRUST]
         # The dictionary has one lemma for all of a form's tags, so a verb's form may still be a noun's lemma: plumbing.
-        is_attested = evidence.known or (evidence.vouched if upos == "VERB" else evidence.word)
+        # A capital shows that its lemma is the noun's.
+        is_attested = evidence.known or (
+            evidence.vouched if upos == "VERB" or self._is_capitalized(upos) else evidence.word
+        )
         if not is_attested and trust.max() >= _OVERRULING_ODDS:
             best = (scores + 1e3 * trust).argmax()
         return self._written(written, candidates.lemmas[best], upos)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from loraparse.analysis.dictionary import Dictionary
+from loraparse.analysis.hosts import CHECKED_LANGUAGES, Hosts
 from loraparse.analysis.items import Segment, SentenceText, build
 from loraparse.analysis.spec import TaskSpec
 from loraparse.analysis.spelling import STANDARD, standardize, uses_standard_spelling
@@ -38,9 +38,7 @@ _UNTAGGED = ("_",)
 _SPACED = "words with spaces"
 _HIDDEN = "words that spaces do not show"
 _MANY_HIDDEN = 0.12  # of a treebank's chunks. Hebrew, Arabic and Vietnamese have more, and Portuguese fewer.
-# In these languages a split's host is a verb or a function word, so a dictionary can be expected to have it. In others,
-# such as English and Hebrew, it may be any name.
-_CHECKED_HOSTS = ("Catalan", "French", "German", "Italian", "Portuguese", "Spanish")
+_ALWAYS = 10  # a chunk that training has seen split this often, and never whole, is split whatever the network says
 _TAGGED_EVERY = 4  # chunks in training: these tags serve only a run that stops before UD, and some treebanks have 1,000
 
 
@@ -54,6 +52,7 @@ class HeadsWX(HeadsTask[SentenceText, list[Segment]]):
         self._splitter = cache(self._make_splitter)
         self._standard = cache(self._standard_spelling)
         self._has_shape = cache(lambda treebank, shape: shape in self._table("shape", treebank))
+        self._always_split = cache(lambda treebank: frozenset(self._table("always split", treebank)))
         self._splits = lru_cache(maxsize=1 << 13)(self._describe_splits)
         self._tags = cache(self._describe_tags)
         self._tag_vectors = cache(lambda head, *key: self.vectors(head, self._tags(*key)[1]))
@@ -70,20 +69,20 @@ class HeadsWX(HeadsTask[SentenceText, list[Segment]]):
     def _make_splitter(self, treebank: str) -> Splitter:
         affixes = self._table("prefix", treebank), self._table("suffix", treebank)
         language, seen = self.spec.treebanks.get(treebank, ""), set(self._table("word", treebank))
-        if language not in _CHECKED_HOSTS:
+        if language not in CHECKED_LANGUAGES:
             return Splitter(*affixes, self._standard(treebank))
-        dictionary = Dictionary(language)
-        return Splitter(*affixes, is_word=lambda word: word.lower() in seen or dictionary.has_host(word))
+        return Splitter(*affixes, allows=Hosts(language, seen).allows)
 
     @classmethod
     def seen_labels(cls, pairs: Iterable[tuple[SentenceText, list[Segment]]]) -> Iterator[tuple[str, str, str]]:
         splits: dict[str, list[tuple[str, str]]] = {}
         total, spaced = Counter[str](), Counter[str]()
         forms: dict[tuple[str, str], list[str]] = {}
+        unsplit: set[tuple[str, str]] = set()
         for item, answer in pairs:
             forms.setdefault((item.treebank, item.language), []).extend(piece.shown for piece in item.pieces)
             for span, tokens in chunks(item.pieces, answer):
-                if item.language in _CHECKED_HOSTS and len(tokens[0].words) > 1:
+                if item.language in CHECKED_LANGUAGES and len(tokens[0].words) > 1:
                     yield from (("word", item.treebank, word.lower()) for word in tokens[0].words)
                 total[item.treebank] += 1
                 if "XPOS" in cls.columns and "_" not in (tags := _tags_of(tokens)).split(" "):
@@ -92,6 +91,10 @@ class HeadsWX(HeadsTask[SentenceText, list[Segment]]):
                     spaced[item.treebank] += 1
                 elif len(tokens) > 1 or len(tokens[0].words) > 1:
                     splits.setdefault(item.treebank, []).append((_text_of(item, span), spell_out(tokens)))
+                else:
+                    unsplit.add((item.treebank, _text_of(item, span)))
+        times = Counter((treebank, chunk) for treebank, seen in splits.items() for chunk, _ in seen)
+        yield from (("always split", *key) for key, count in times.items() if count >= _ALWAYS and key not in unsplit)
         yield from (("shape", treebank, _SPACED) for treebank in spaced)
         for treebank, count in total.items():
             if spaced[treebank] + len(splits.get(treebank, ())) > _MANY_HIDDEN * count:
@@ -171,12 +174,13 @@ class HeadsWX(HeadsTask[SentenceText, list[Segment]]):
         tokens = build(Segment, (firsts, lasts, zip(map(to_form, texts)), repeat(_UNTAGGED), found.confidence.tolist()))
 
         # Each chunk is so far one untagged word. Only those that are split or tagged need more.
+        is_split = found.is_split | np.fromiter(map(self._always_split(treebank).__contains__, texts), bool)
         tagged = np.array([item.tagged for item in items]).repeat(counts)
         offsets = starts_of(counts).tolist()
         answers = [tokens[start:end] for start, end in pairwise([*offsets, len(tokens)])]
-        for chunk in reversed(np.flatnonzero(found.is_split | tagged).tolist()):
+        for chunk in reversed(np.flatnonzero(is_split | tagged).tolist()):
             owner, piece, parts = owners[chunk], found.last[chunk], [tokens[chunk]]
-            if found.is_split[chunk]:
+            if is_split[chunk]:
                 parts = self._split(head, treebank, tokens[chunk], texts[chunk], outputs["split"][piece])
             if tagged[chunk]:
                 parts = self._tag(head, treebank, parts, outputs["xpos"][piece])
