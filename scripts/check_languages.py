@@ -72,8 +72,9 @@ def main() -> None:
     arguments = parser.parse_args()
     pipeline = Pipeline.load(arguments.model)
     pipeline.quiet = True
-    sentences(pipeline, arguments.data, set(pipeline.languages))
-    treebank_paragraphs(pipeline, arguments.data, set(pipeline.languages))
+    parsed = set(pipeline.ud.languages if pipeline.ud else ())
+    sentences(pipeline, arguments.data, parsed)
+    treebank_paragraphs(pipeline, arguments.data, parsed)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from loraparse.analysis.items import Variety
 
 SWITCH = 0.03
 """The chance that a sentence's language is drawn afresh, and is not simply the last one's."""
+_BORROWED_LEAD = 4.5  # in nats, which is too little to leave the neighbours' language
 
 # Roughly how much more text there is in a language than in most. This decides only where a text shows little.
 _SHARES = (
@@ -42,10 +43,17 @@ def choose(clues: Sequence[Clue], languages: Sequence[str]) -> list[Verdict]:
     """One of the languages for each clue of a document. LS must know at least one of them."""
     varieties = tuple(clues[0].varieties)
     columns, prior, same_language = _candidates(varieties, tuple(languages))
-    found = smooth(np.stack([clue.logits for clue in clues])[:, columns], prior)
+    found = smooth(np.stack(list(map(_evidence, clues)))[:, columns], prior)
     totals = found @ same_language
     best = (totals + 1e-3 * found).argmax(1)
     return [Verdict(varieties[columns[b]], min(1.0, float(row[b]))) for b, row in zip(best, totals, strict=True)]
+
+
+def _evidence(clue: Clue) -> np.ndarray:
+    """The clue's logits. Every language borrows lone English words such as "OK", so one of those counts for less."""
+    if 0 < clue.pieces <= 2 and clue.varieties[int(clue.logits.argmax())].language == "English":
+        return np.maximum(clue.logits, clue.logits.max() - _BORROWED_LEAD)
+    return clue.logits
 
 
 @lru_cache(maxsize=64)
