@@ -4,6 +4,8 @@ import shutil
 from random import Random
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 from support import ENGLISH, SPANISH, TREEBANKS, analysis, assert_guarantees, tiny_recipe
 
 from loraparse import LoraparseError, Pipeline, from_tokens, read_conllu
@@ -181,6 +183,16 @@ def test_cyrillic_serbian_gets_the_latin_analysis_in_its_own_script(base, tmp_pa
 def test_a_token_with_vowel_marks_is_cut_at_its_own_letters():
     splitter = splitting.Splitter(["و\tو "], [], lambda text: spelling.standardize(text, "Arabic"))
     assert [split.tokens[0].words for split in splitter.options("وَالْـبَيْتُ")] == [("وَ", "الْـبَيْتُ")]
+
+
+@given(st.text("ونا\u0640\u064e", min_size=1, max_size=6))
+@example("ـننا")
+def test_a_split_covers_its_chunk_wherever_tatweels_and_vowel_marks_stand(chunk):
+    prefixes, suffixes = ["و\tو ", "ن\tن\n"], ["نا\t نا", "ا\t\nا"]
+    for split in splitting.Splitter(prefixes, suffixes, lambda text: spelling.standardize(text, "Arabic")).options(
+        chunk
+    ):
+        assert "".join(chunk[token.start : token.end] for token in split.tokens) == chunk
 
 
 def test_an_edit_at_a_words_start_needs_three_lemmas():

@@ -120,6 +120,7 @@ class Splitter:
         if not form or any(grapheme.space_before for grapheme in graphemes):
             return []  # CoNLL-U allows no space in a multiword token
         edges = dict(zip(accumulate(map(len, forms), initial=0), range(len(forms) + 1), strict=True))
+        edges[0] = 0  # a tatweel has no letters, and goes with the word before it, or else with the first
         found: dict[str, Split] = {}
         for prefix, host, suffix in self._fitting(form):
             for stem in dict.fromkeys([host, host.translate(_UNSTRESSED)][: 1 + (suffix != NO_AFFIX)]):
