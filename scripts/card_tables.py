@@ -30,6 +30,7 @@ SHOWN = {
     "stages": ("UPOS", "XPOS", "FEATS", "LEMMA", "UAS", "LAS", "MLAS", "BLEX"),
 }
 SHOWN_BY_LANGUAGE = ("SENT", "WORD", "UPOS", "LEMMA", "LAS")
+_GENERATED = r"(?m)^\| (?:Language|Treebank|Input) .*\n(?:\|.*\n)*"  # the card's other tables stay as they are
 
 
 class Card:
@@ -97,7 +98,7 @@ def main() -> None:
     scores = json.loads((FOLDER / SCORES).read_bytes())
     card = Card(ModelFolder.open(FOLDER).manifest, scores, parser.parse_args().peers)
     tables = [card.languages(), *map(card.treebanks, SHOWN), card.calibration(), card.data()]
-    *before, last = re.split(r"(?m)(?:^\|.*\n)+", (FOLDER / CARD).read_text("utf-8"))
+    *before, last = re.split(_GENERATED, (FOLDER / CARD).read_text("utf-8"))
     parts = (f"{prose}{table.markdown()}\n" for prose, table in zip(before, tables, strict=True))
     (FOLDER / CARD).write_text("".join(parts) + last, "utf-8")
 

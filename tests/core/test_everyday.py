@@ -10,7 +10,7 @@ from loraparse.analysis.lemma_table import LemmaTable
 from loraparse.evaluation import evaluate
 from loraparse.scoring.metrics import figures
 
-FLOORS = {"LANG": 100, "SENT": 100, "WORD": 100, "UPOS": 98, "LEMMA": 97, "LAS": 96}
+FLOORS = {"LANG": 100, "SENT": 100, "WORD": 100, "UPOS": 99, "LEMMA": 98, "LAS": 98}
 
 
 def test_the_default_model_keeps_its_floor(default):
@@ -34,6 +34,7 @@ def test_the_default_model_keeps_its_floor(default):
         ("en", "She tore the page.", {"tore": "tear"}),
         ("de", "Die Kinder haben saubere Handtücher.", {"Handtücher": "Handtuch"}),
         ("cs", "Já zimu nemiluji.", {"nemiluji": "milovat"}),
+        ("it", "La casa è stata venduta.", {"stata": "essere"}),
         ("bg", "Децата четат книги.", {"Децата": "дете", "книги": "книга"}),
     ],
 )
@@ -86,6 +87,20 @@ def test_only_a_treebank_with_the_same_conventions_fills_the_lemma_table():
     other = ["VERB\twent\tto go", "VERB\tran\tto run", "NOUN\tdogs\tdog", "NOUN\tcats\tcat"]
     lemmas = LemmaTable(own, [other], "English", Dictionary("")).lemmas
     assert (lemmas["VERB"], lemmas["NOUN"]) == ({"went": "go"}, {"dogs": "dog", "cats": "cat"})
+
+
+def test_an_italian_passive_has_its_subtypes(default):
+    assert {"nsubj:pass", "obl:agent"} <= {word.deprel for word in default.parse("Il libro è stato scritto da Maria.")}
+
+
+def test_cyrillic_serbian_is_analysed_as_the_latin(default):
+    latin, cyrillic = default.parse_many(
+        ["Učenici čitaju knjige u školi.", "Ученици читају књиге у школи."], language="sr"
+    )
+    assert [(w.upos, w.feats, w.head, w.deprel) for w in cyrillic] == [
+        (w.upos, w.feats, w.head, w.deprel) for w in latin
+    ]
+    assert default.parse(cyrillic.text).sentences[0].language == "Serbian"
 
 
 def test_trees_follow_the_guidelines(default):

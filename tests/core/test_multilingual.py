@@ -42,6 +42,7 @@ def test_the_readmes_sentence(default):
         [("Wir kommen morgen wieder, weil der Laden geschlossen ist.", "German"), (" OK.", "German")],
         [("Is it far?", "English"), (" No.", "English"), (" Peter lives at No. 5 now.", "English")],
         [("Ho incontrato il sig. Conti al mercato.", "Italian")],
+        [("วันนี้ฝนตกหนักมาก", "Thai"), (" ฉันไม่อยากออกไปข้างนอก", "Thai")],
         [("pls fix asap thx", "English")],
     ],
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
+from itertools import product
 from random import Random
 
 import numpy as np
@@ -21,6 +22,7 @@ from loraparse.corpus.text import plain_quotes
 from loraparse.formats.heads.arrays import Options
 from loraparse.formats.heads.hashing import label_rows, xpos_rows
 
+_LONGEST_CLITIC = 3
 _IRREGULAR = "irregular\t\t\t?\t?"  # stands for the rule of a lemma that no rule gives
 
 
@@ -131,10 +133,14 @@ class Conventions:
     def lemmas(self) -> LemmaTable:
         """The language's other treebanks fill this one's gaps, and its own older release does so first."""
         own = self._get("lemma")
-        others = [name for name, language in self._spec.treebanks.items() if language == self.language] if own else []
-        others.sort(key=lambda name: current_name(name) != self.treebank)
-        lists = (self._tables.get("UD", "lemma", name) for name in others if name != self.treebank)
+        lists = (self._tables.get("UD", "lemma", name) for name in (self._others if own else ()))
         return LemmaTable(own, lists, self.language, self.dictionary)
+
+    @cached_property
+    def _others(self) -> list[str]:
+        names = [name for name, language in self._spec.treebanks.items() if language == self.language]
+        others = [name for name in names if name != self.treebank]
+        return sorted(others, key=lambda name: current_name(name) != self.treebank)
 
     @cached_property
     def auxiliaries(self) -> Auxiliaries | None:
@@ -154,6 +160,25 @@ class Conventions:
     def rivals(self) -> dict[tuple[str, str], list[str]]:
         """The lemmas of each UPOS and form that has several, such as "lay", which may be "lie" or "lay"."""
         return {(tag, form): found for tag, form, *found in (entry.split("\t") for entry in self._get("rivals"))}
+
+    def sound_rivals(self, upos: str, form: str) -> list[str]:
+        """A form's rival lemmas, less annotation errors: an auxiliary's rarer lemmas that other treebanks lack.
+
+        A clitic keeps all of them, since one such as "'d" really stands for several auxiliaries.
+        """
+        rivals = self.rivals.get((upos, form), [])
+        if upos != "AUX" or not rivals or len(form) <= _LONGEST_CLITIC:
+            return rivals
+        return [rivals[0], *(lemma for lemma in rivals[1:] if lemma in self._auxiliaries_elsewhere.get(form, rivals))]
+
+    @cached_property
+    def _auxiliaries_elsewhere(self) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {}
+        for name, field in product(self._others, ("lemma", "rivals")):
+            for entry in _by_tag(self._tables.get("UD", field, name))["AUX"]:
+                form, *lemmas = entry.split("\t")
+                found.setdefault(form, set()).update(lemmas)
+        return found
 
     def _lemma_options(self, form: str, upos: str) -> tuple[list[str], Options]:
         """The lemmas that rules make of a form. Each is described by its rule and by its own ending."""

@@ -90,7 +90,7 @@ class Lemmatizer:
         (form,) = self._conventions.standard([plain_quotes(written)])
         listed, lower = self._table.lemmas[upos], fold(form, self._language)
         key = form if form in listed or upos == "PROPN" else lower
-        if rivals := self._conventions.rivals.get((upos, key)):
+        if rivals := self._conventions.sound_rivals(upos, key):
             return self._rivals(key, upos, rivals)
         if (lemma := listed.get(key)) and not self._is_slip(lower, upos, lemma):
             return self._finish(written, form, lemma)

@@ -12,10 +12,12 @@ from random import Random
 from zlib import crc32
 
 import numpy as np
+import regex
 
 from loraparse.analysis.items import Evidence, Passage, Sentences, Variety
 from loraparse.analysis.spec import SHARED, Limits
 from loraparse.analysis.spelling import draw_other_spelling
+from loraparse.corpus.text import Piece
 from loraparse.engines.protocol import Arrays, HeadsEngine
 from loraparse.formats.base import IGNORE, Label
 from loraparse.formats.heads.arrays import FlatInputs, FlatOutputs, padded_labels
@@ -26,6 +28,9 @@ _DEEP = "LS-deep"
 _DOUBT = 2.0  # in log-odds: the first pass is in doubt about a start if it is less sure than this, either way
 _CONTEXT = 14  # pieces on each side of a doubtful position
 _DEEP_WEIGHT = 0.35  # of the second pass's log-odds. The first pass has trained on more text, and counts for the rest.
+# A space is all that ends a Thai sentence, but its treebank leaves those out, so the network finds too few ends.
+_THAI_THRESHOLD = -1.2
+_THAI = regex.compile(r"\p{Thai}")
 
 _UNPUNCTUATED = "often unpunctuated"
 _MANY_UNPUNCTUATED = 0.05  # of a treebank's sentence ends
@@ -113,12 +118,20 @@ class HeadsLS(HeadsTask[Passage, Sentences]):
                 odds = answers[index].odds[span.start : span.stop]
                 doubtful = np.abs(odds) < _DOUBT
                 odds[doubtful] += _DEEP_WEIGHT * (logits[:, 1] - logits[:, 0] - odds)[doubtful]
-        return [answer._replace(starts=(answer.odds > 0).nonzero()[0].tolist()) for answer in answers]
+        return [answer._replace(starts=_starts(item, answer.odds)) for item, answer in zip(items, answers, strict=True)]
 
     @cached_property
     def _varieties(self) -> tuple[Variety, ...]:
         labels, languages = self.spec.shared("language"), self.spec.languages
         return tuple(Variety(n) if n in languages else Variety(self.spec.treebanks[n], n) for n in labels)
+
+
+def _starts(item: Passage, odds: np.ndarray) -> list[int]:
+    def follows_thai_space(piece: Piece) -> bool:
+        return piece.space_before and _THAI.match(piece.shown) is not None
+
+    possible = (odds > _THAI_THRESHOLD).nonzero()[0].tolist()
+    return [place for place in possible if odds[place] > 0 or follows_thai_space(item.pieces[place])]
 
 
 def doubtful_spans(odds: np.ndarray) -> list[range]:
