@@ -184,9 +184,24 @@ def test_a_job_of_the_first_release_resumes(parse):
     shutil.copytree(DATA / "job-0.1.0", "out")
     Path("a.jsonl").write_text("".join(json.dumps({"id": n, "text": f"Day {n}."}) + "\n" for n in range(3)))
     result = parse("a.jsonl", "-o", "out/")
-    warning = "Warning: The starter has been retrained since this job began, so it may find other sentence ends.\n"
+    warning = "Warning: The model starter has been retrained since this job began, so its analyses may differ.\n"
     assert (result.status, result.err) == (0, warning + "Resuming after the 2 documents in out.\n")
     assert [line[-1] for line in joined("out").splitlines() if "newdoc" in line] == ["0", "1", "2"]
+
+
+def test_a_job_of_the_second_releases_default_model_resumes_with_todays(parse):
+    Path("a.jsonl").write_text('{"id": 0, "text": "One."}\n')
+    assert parse("a.jsonl", "--model", "multilingual", "-o", "out/").status == 0
+    state = json.loads(Path("out/job.json").read_text())
+    state["settings"] |= {  # as that release's code describes its model
+        "model": "2d87d07199bacaaae5fc76411bc9775b988938604c13c0c8419753fa8ab79998",
+        "weights": "bdc9c585a9d7a4b9f2e3f0e6cb81c9e5eae4c130bf45806f7b6b1fe7fafb1aeb",
+    }
+    Path("out/job.json").write_text(json.dumps(state))
+    Path("a.jsonl").write_text('{"id": 0, "text": "One."}\n{"id": 1, "text": "Two."}\n')
+    assert "differs in model" in parse("a.jsonl", "--model", "starter", "-o", "out/").err
+    assert "multilingual has been retrained" in parse("a.jsonl", "--model", "multilingual", "-o", "out/").err
+    assert [line[-1] for line in joined("out").splitlines() if "newdoc" in line] == ["0", "1"]
 
 
 @pytest.mark.parametrize("to", ["conllu", "jsonl"])

@@ -28,7 +28,12 @@ from loraparse.views.formats import OutputChoice
 FILE_BYTES = 128 << 20
 _SAVE_SECONDS = 1.0
 _STATE = "job.json"
-_FIRST_STARTER = "a973346cfc884442b94ea0469d18546d431dd48251a8844b4a45e99c6cea2ab9"  # as release 0.1.0 described it
+
+# The digests of bundled models that have since been retrained, with their names. A job begun with one may go on.
+_RETRAINED = {
+    "a973346cfc884442b94ea0469d18546d431dd48251a8844b4a45e99c6cea2ab9": "starter",  # of release 0.1.0
+    "2d87d07199bacaaae5fc76411bc9775b988938604c13c0c8419753fa8ab79998": "multilingual",  # of release 0.2.0
+}
 
 # Earlier releases had these options but did not record them, so their folders take whatever the resuming run has.
 _ONCE_UNRECORDED = ("weights", "line_breaks", "dtype", "engine", "device")
@@ -99,9 +104,12 @@ class OutputFolder:
         if not state.done.documents and state.file == 1:  # the job stopped at its start, perhaps at a misspelt option
             state.settings = settings
         state.settings = {key: settings.get(key) for key in _ONCE_UNRECORDED} | state.settings
-        if state.settings.get("model") == _FIRST_STARTER and settings["model"] == describe_models(["starter"])["model"]:
-            logger.warning("The starter has been retrained since this job began, so it may find other sentence ends.")
-            state.settings["model"] = settings["model"]
+        retrained = _RETRAINED.get(state.settings.get("model") or "")
+        if retrained and (current := describe_models([retrained])).items() <= settings.items():
+            logger.warning(
+                "The model %s has been retrained since this job began, so its analyses may differ.", retrained
+            )
+            state.settings |= current
         # An option that is off equals one that did not exist when the folder was made.
         if changed := [key for key in settings if (settings[key] or None) != (state.settings.get(key) or None)]:
             raise LoraparseError(

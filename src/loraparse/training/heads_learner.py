@@ -116,8 +116,10 @@ class HeadsLearner:
         spec = self._tasks[name].spec
         task = self._make_task(name, spec.model_copy(update={"calibration": Calibration()}))
         pairs = [task.restore(row) for row in dev if row["task"] == name == "UD"]
+        # Raw text is parsed by the default treebanks, so their examples are preferred if there are enough.
+        usual = [(item, arcs) for item, arcs in pairs if item.treebank in spec.defaults.values()]
         with self.as_engine() as engine:
-            found = calibrate(task, engine, pairs)
+            found = calibrate(task, engine, usual) or calibrate(task, engine, pairs)
         return spec.model_copy(update={"calibration": found}) if found else spec
 
     @contextmanager
