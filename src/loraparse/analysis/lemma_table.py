@@ -1,6 +1,6 @@
 """The lemmas that training has seen in one treebank, and what they show of its conventions."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from functools import cache, cached_property
 from itertools import islice
 
@@ -9,13 +9,25 @@ from loraparse.analysis.lemmas import JOINT, fold, without_joints
 from loraparse.analysis.spelling import standardize
 from loraparse.corpus.annotation import UPOS
 
-ENDING_SIZES = (2, 4, 5, 6)
+_ENDING_SIZES = (2, 4, 5, 6)
 _SAMPLE = 150  # of a tag's forms, to measure how far the dictionary follows the treebank
 _SAME_CONVENTIONS = 0.8  # the share of a tag's shared forms on whose lemmas two treebanks must agree
 _SHARE_WITH_JOINTS = 0.02  # of a treebank's lemmas. With fewer, its marks are for something else, such as `så_kallad`.
 _LINKS = ("", "s", "en", "e")  # what may follow a compound's first part in a word, and not in its lemma
 _SHORTEST_PART, _SHORTEST_NEW_PART = 3, 4
 _LONGEST_COMPOUND = 48
+
+
+def count_endings(lemma: str, endings: Container[str]) -> int:
+    """How many of a lemma's endings are among a tag's. Where a short one is not, no longer one can be."""
+    count = 0
+    for size in _ENDING_SIZES:
+        if size > len(lemma):
+            return count or 1  # a lemma of one letter has no odd ending
+        if lemma[-size:] not in endings:
+            break
+        count += 1
+    return count
 
 
 def _agree(one: dict[str, str], other: dict[str, str]) -> bool:
@@ -66,7 +78,7 @@ class LemmaTable:
         return dict(zip(map(self.plain, lemmas) if needs_respelling else lemmas, lemmas, strict=True))
 
     def _endings(self, upos: str) -> set[str]:
-        return {lemma[-size:] for size in ENDING_SIZES for lemma in self.known(upos) if size <= len(lemma)}
+        return {lemma[-size:] for size in _ENDING_SIZES for lemma in self.known(upos) if size <= len(lemma)}
 
     def _trust(self, upos: str) -> float:
         """The smoothed share of the tag's forms, among those that the dictionary has, whose lemma it gets right."""

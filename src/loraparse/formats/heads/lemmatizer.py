@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from loraparse.analysis.dictionary import Dictionary
-from loraparse.analysis.lemma_table import ENDING_SIZES
+from loraparse.analysis.lemma_table import count_endings
 from loraparse.analysis.lemmas import capitalize, fold, without_joints
 from loraparse.analysis.spelling import in_script_of
 from loraparse.corpus.text import normalize, plain_quotes
@@ -150,21 +150,25 @@ class Lemmatizer:
         if len(lemmas) == 1 and not proposal:
             return Candidates(lemmas, np.zeros((1, 1), np.float32), np.zeros((1, len(WEIGHTS)), np.float32))
         trust = table.trust(upos) if proposal else 0.5
-        plain = [fold(table.plain(lemma), self._language) for lemma in lemmas]
+        plain = list(map(table.plain, lemmas))
+        folds = [fold(lemma, self._language) for lemma in plain]
         wanted, regular = proposal and fold(proposal, self._language), len(lemmas)
-        if proposal and wanted and wanted not in plain and trust >= _USABLE:
-            lemmas, plain = [*lemmas, capitalize(proposal, self._language) if is_name else proposal], [*plain, wanted]
+        if proposal and wanted and wanted not in folds and trust >= _USABLE:
+            irregular = capitalize(proposal, self._language) if is_name else proposal
+            lemmas, plain, folds = [*lemmas, irregular], [*plain, table.plain(irregular)], [*folds, wanted]
 
-        known, endings, odds, rows = table.known(upos), table.endings(upos), math.log(trust / (1 - trust)), []
-        for index, (lemma, folded) in enumerate(zip(map(table.plain, lemmas), plain, strict=True)):
-            entry, is_known, proposed = self._dictionary.exact(lemma), lemma in known, folded == wanted
-            if upos == "PROPN" and lemma[:1].islower() and not form[:1].islower():
-                entry = None  # that "mall" is a word says nothing of the name "Mall"
-            shared = [lemma[-size:] in endings for size in ENDING_SIZES if size <= len(lemma)] or [True]
-            unsupported = not (entry or is_known) and folded[:2] != lower[:2]
-            by_dictionary = proposed, proposed * odds, index >= regular, entry == lemma, bool(entry)
-            rows.append((*by_dictionary, is_known, sum(shared[1:]), not shared[0], unsupported, folded == lower))
-        return Candidates(lemmas, self._vectors(parts), np.array(rows, dtype=np.float32))
+        known, endings, odds = table.known(upos), table.endings(upos), math.log(trust / (1 - trust))
+        is_capitalized_name = upos == "PROPN" and not form[:1].islower()
+        evidence: list[float] = []
+        for index, (lemma, folded) in enumerate(zip(plain, folds, strict=True)):
+            # That "mall" is a word says nothing of the name "Mall".
+            entry = None if is_capitalized_name and lemma[:1].islower() else self._dictionary.exact(lemma)
+            is_known, proposed, shared = lemma in known, folded == wanted, count_endings(lemma, endings)
+            evidence += (
+                proposed, proposed * odds, index >= regular, entry == lemma, bool(entry), is_known, max(0, shared - 1),
+                not shared, not (entry or is_known) and folded[:2] != lower[:2], folded == lower,
+            )  # fmt: skip
+        return Candidates(lemmas, self._vectors(parts), np.array(evidence, np.float32).reshape(len(lemmas), -1))
 
     def _choose(self, candidates: Candidates, written: str, upos: str, query: Floats) -> str | None:
         scores = candidates.scores(query) + candidates.evidence @ self._weights
