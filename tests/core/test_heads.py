@@ -190,6 +190,19 @@ def test_int8_training_follows_float32(base, dtype, traced):
         assert 0 < (exact - rounded).norm() < 0.1 * exact.norm()
 
 
+@pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx2"), reason="int8 training needs an x86 CPU")
+@pytest.mark.skipif(not shutil.which("g++"), reason="torch.compile needs a C++ compiler")
+def test_an_int8_layer_compiles(base):
+    body = load_body(base("encoder"), torch.float32).requires_grad_(False)
+    compute_in_int8(body)
+    layer = body.encoder.layer[0].intermediate.dense
+    inputs = torch.randn(20, layer.in_features, generator=torch.Generator().manual_seed(0))
+    compiled = torch.compile(
+        layer.forward, dynamic=True, options={"cpp.simdlen": 1, "cpp_cache_precompile_headers": False}
+    )
+    torch.testing.assert_close(compiled(inputs), layer(inputs), atol=1e-3, rtol=0)
+
+
 def test_orthogonalizing_keeps_the_singular_vectors():
     matrix = torch.randn(40, 8, generator=torch.Generator().manual_seed(0))
     u, _, v = torch.linalg.svd(matrix, full_matrices=False)

@@ -75,16 +75,28 @@ class Int8Linear(nn.Module, ABC):
         return product.reshape(*inputs.shape[:-1], len(self.scales))
 
 
+@torch.library.custom_op("loraparse::onednn_product", mutates_args=())
+def _onednn_product(rounded: Tensor, packed: Tensor, scales: Tensor) -> Tensor:
+    """oneDNN's kernel, hidden from `torch.compile`, which could compile it only for a weight that is a constant."""
+    zeros = torch.zeros(len(scales), dtype=torch.int64)
+    product: Tensor = torch.ops.onednn.qlinear_pointwise(
+        rounded, 1.0, 128, packed, scales, zeros, None, 1.0, 0, torch.float32, "none", [], ""
+    )
+    return product
+
+
+@_onednn_product.register_fake
+def _product_shape(rounded: Tensor, packed: Tensor, scales: Tensor) -> Tensor:
+    return scales.new_empty(rounded.shape[0], scales.shape[0])
+
+
 class _OneDnnLinear(Int8Linear):
     def _keep(self, rounded: Tensor) -> None:
-        self._zeros = torch.zeros(len(rounded), dtype=torch.int64)
         self._packed = torch.ops.onednn.qlinear_prepack(rounded.contiguous(), [1024, rounded.shape[1]])
 
     def _multiply(self, rows: Tensor, scales: Tensor) -> Tensor:
         rounded = torch.addcdiv(rows.new_tensor(128.5), rows, scales[:, None]).to(torch.uint8)
-        product: Tensor = torch.ops.onednn.qlinear_pointwise(
-            rounded, 1.0, 128, self._packed, self.scales, self._zeros, None, 1.0, 0, torch.float32, "none", [], ""
-        )
+        product: Tensor = _onednn_product(rounded, self._packed, self.scales)
         return product
 
 
