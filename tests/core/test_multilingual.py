@@ -44,6 +44,7 @@ def test_the_readmes_sentence(default):
         [("Ho incontrato il sig. Conti al mercato.", "Italian")],
         [("วันนี้ฝนตกหนักมาก", "Thai"), (" ฉันไม่อยากออกไปข้างนอก", "Thai")],
         [("pls fix asap thx", "English")],
+        [("El perro come carne.", "Spanish")],
     ],
 )
 def test_sentences_and_their_languages(default, sentences):

@@ -2,15 +2,23 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+import regex
 
+from loraparse.analysis.dictionary import Dictionary
 from loraparse.analysis.items import Variety
+from loraparse.corpus.text import normalize
 
 SWITCH = 0.03
 """The chance that a sentence's language is drawn afresh, and is not simply the last one's."""
 _BORROWED_LEAD = 4.5  # in nats, which is too little to leave the neighbours' language
+_RIVAL = 0.05  # the probability above which a second language is worth looking up in the dictionaries
+_WORD_EVIDENCE = 2.0  # in nats, for each word that only one of two languages' dictionaries has
+_MOST_WORDS = 30
+_WORD = regex.compile(r"[\p{L}\p{M}]{2,}")
 
 # Roughly how much more text there is in a language than in most. This decides only where a text shows little.
 _SHARES = (
@@ -43,10 +51,29 @@ def choose(clues: Sequence[Clue], languages: Sequence[str]) -> list[Verdict]:
     """One of the languages for each clue of a document. LS must know at least one of them."""
     varieties = tuple(clues[0].varieties)
     columns, prior, same_language = _candidates(varieties, tuple(languages))
-    found = smooth(np.stack(list(map(_evidence, clues)))[:, columns], prior)
+    logits = np.stack(list(map(_evidence, clues)))[:, columns]
+    found = smooth(logits, prior)
     totals = found @ same_language
+    if (doubtful := np.flatnonzero(totals.max(1) < 1 - _RIVAL)).size:
+        for row in doubtful:
+            first = (totals[row] + 1e-3 * found[row]).argmax()
+            second = ((totals[row] + 1e-3 * found[row]) * (1 - same_language[first])).argmax()
+            if totals[row, second] > _RIVAL:
+                lead = _dictionary_lead(clues[row], varieties[columns[first]], varieties[columns[second]])
+                logits[row] += abs(lead) * same_language[first if lead > 0 else second]
+        found = smooth(logits, prior)
+        totals = found @ same_language
     best = (totals + 1e-3 * found).argmax(1)
     return [Verdict(varieties[columns[b]], min(1.0, float(row[b]))) for b, row in zip(best, totals, strict=True)]
+
+
+def _dictionary_lead(clue: Clue, first: Variety, second: Variety) -> float:
+    """How far the dictionaries favour the first language over the second, in nats. One word alone may be a loan."""
+    words = [match[0] for match in islice(_WORD.finditer(normalize(" ".join(clue.texts))), _MOST_WORDS)]
+    one, other = Dictionary(*first), Dictionary(*second)
+    if not (clue.pieces and len(words) > 1 and one and other):
+        return 0
+    return _WORD_EVIDENCE * sum(bool(one.lemma(word)) - bool(other.lemma(word)) for word in words)
 
 
 def _evidence(clue: Clue) -> np.ndarray:
