@@ -7,6 +7,7 @@ ways      each way to call the model, in English, Russian and Chinese
 cores     two cores beside one
 commits   this checkout beside the commit that --against names
 rules     how the text rules' time grows on long runs of each class of character
+lemmas    what the dictionaries of lemmas cost in speed, start-up and memory
 growth    start-up, and time and memory as the input grows, also when it is unlike text
 variants  what quantization costs in accuracy, and whether a batch changes a sentence's analysis
 server    32 clients that send single sentences, beside `parse_many`
@@ -19,6 +20,7 @@ import argparse
 from pathlib import Path
 
 import commits
+import dictionaries
 import growth
 import rules
 import serving
@@ -33,6 +35,7 @@ SECTIONS = {
     "commits": commits.run,
     "growth": growth.run,
     "rules": rules.run,
+    "lemmas": dictionaries.run,
     "variants": variants.run,
     "server": serving.rate,
     "endurance": serving.endurance,
@@ -45,7 +48,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
     parser.add_argument("--model", help="in place of the default")
     parser.add_argument("--words", type=int, default=10_000, help="in a long document")
-    parser.add_argument("--runs", type=int, default=3, help="of `ways`, `cores` and `commits`, which give the medians")
+    parser.add_argument("--runs", type=int, default=3, help="of `ways`, `cores`, `commits` and `lemmas`, for medians")
     parser.add_argument("--against", metavar="COMMIT", help="for `commits`")
     parser.add_argument("--characters", type=int, default=400_000, help="in the longest run of `rules`")
     parser.add_argument(
