@@ -18,6 +18,7 @@ from loraparse.formats.heads.conventions import Conventions
 
 _LONGEST_WORD = 64  # a longer token is its own lemma
 _TRUSTED = 0.9  # from this agreement with the treebank, the dictionary's regular lemmas are taken without the network
+_CORRECTING = 0.8  # from this, a known lemma from the dictionary replaces a verb's listed one that is no word
 _USABLE = 0.6  # below this, the dictionary follows other conventions for the tag, and its irregular lemmas are no use
 _NEGATIONS = {"Czech": "ne", "Slovak": "ne"}  # a verb's prefix that its lemma lacks, and the dictionary often too
 
@@ -53,7 +54,8 @@ WEIGHTS = Evidence(
 )  # fmt: skip
 """In nats. `scripts/fit_lemma_weights.py` fits them on held-back dev sentences."""
 
-_PROPOSED_TRUST = Evidence._fields.index("proposed_trust")
+_PROPOSED_TRUST, _WORD, _KNOWN = map(Evidence._fields.index, ("proposed_trust", "word", "known"))
+_USABLE_ODDS = math.log(_USABLE / (1 - _USABLE))
 _OVERRULING_ODDS = math.log(9)  # from this trust, the dictionary's lemma replaces one that nothing vouches for
 
 
@@ -92,7 +94,7 @@ class Lemmatizer:
         key = form if form in listed or upos == "PROPN" else lower
         if rivals := self._conventions.sound_rivals(upos, key):
             return self._rivals(key, upos, rivals)
-        if (lemma := listed.get(key)) and not self._is_slip(lower, upos, lemma):
+        if (lemma := listed.get(key)) and (lemma := self._checked(lower, upos, lemma)):
             return self._finish(written, form, lemma)
         if len(form) > _LONGEST_WORD:
             return written
@@ -101,15 +103,20 @@ class Lemmatizer:
         candidates = self.candidates(form, upos)
         return candidates if len(candidates.lemmas) > 1 else self._written(written, candidates.lemmas[0], upos)
 
-    def _is_slip(self, form: str, upos: str, lemma: str) -> bool:
-        """Whether a verb's listed lemma is an annotation error, by a trusted dictionary that has the form.
+    def _checked(self, form: str, upos: str, lemma: str) -> str | None:
+        """A listed lemma, unless a dictionary that has the form shows it to be an annotation error.
 
-        It is if the dictionary lacks it, or if only another treebank lists it and it is the inflected form itself.
+        A verb's lemma is one if the dictionary lacks it, or if only another treebank lists it and it is the inflected
+        form itself. The result is then the correction if that is plain, and otherwise `None`.
         """
-        if upos != "VERB" or self._table.joint or not (proposal := self._dictionary.exact(form)):
-            return False
-        is_left_inflected = proposal != form == lemma and form not in self._table.own[upos]
-        return (is_left_inflected or not self._dictionary.exact(lemma)) and self._table.trust(upos) >= _TRUSTED
+        table = self._table
+        if upos != "VERB" or table.joint or not (proposal := self._dictionary.exact(form)):
+            return lemma
+        is_word = bool(self._dictionary.exact(lemma))
+        if not is_word and proposal in table.known(upos) and table.trust(upos) >= _CORRECTING:
+            return table.as_written(proposal, upos)
+        is_left_inflected = proposal != form == lemma and form not in table.own[upos]
+        return None if (is_left_inflected or not is_word) and table.trust(upos) >= _TRUSTED else lemma
 
     def _is_capitalized(self, upos: str) -> bool:
         return (upos, self._language) == ("NOUN", "German")
@@ -181,6 +188,9 @@ class Lemmatizer:
         )
         if not is_attested and trust.max() >= _OVERRULING_ODDS:
             best = (scores + 1e3 * trust).argmax()
+        elif upos == "VERB" and not (evidence.known or evidence.word) and trust.max() >= _USABLE_ODDS:
+            # The dictionary has the form, so it has the lemma too, even if it proposes another word's.
+            best = (scores + 1e3 * candidates.evidence[:, [_WORD, _KNOWN]].any(1)).argmax()
         return self._written(written, candidates.lemmas[best], upos)
 
     def _written(self, written: str, lemma: str, upos: str) -> str | None:
