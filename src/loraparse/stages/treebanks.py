@@ -19,9 +19,12 @@ def known_name(name: str, known: Mapping[str, str]) -> str:
         raise LoraparseError(f"The model cannot follow {name}: only the heads format tells treebanks apart.")
     current = [each for each in known if each == current_name(each)]
     alike = [each for each in current if wanted.partition("-")[0] == each.lower().removeprefix("ud_").partition("-")[0]]
-    hint = ", ".join(alike or get_close_matches(name, current))
-    remedy = f"It has {hint}." if hint else "`loraparse info --language LANGUAGE` lists those that it has."
-    raise LoraparseError(f"The model has not learnt the treebank {name!r}. {remedy}")
+    close = alike or get_close_matches(name, current, cutoff=0.8)
+    hint = f"Did you mean {' or '.join(close)}? " if close else ""
+    raise LoraparseError(
+        f"The model has not learnt the treebank {name!r}. {hint}`loraparse info --language LANGUAGE` lists those "
+        "that it has."
+    )
 
 
 def select_treebanks(wanted: str | Iterable[str], known: Mapping[str, str]) -> dict[str, str]:
