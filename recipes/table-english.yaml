@@ -18,6 +18,7 @@ training:
   epochs: 1
   learning_rate: 1.5e-3
   final_rate: 0
+  dtype: int8
   compile: true
   checkpoint_every: 50
   dev_every: 200
