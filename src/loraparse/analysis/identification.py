@@ -54,7 +54,7 @@ def choose(clues: Sequence[Clue], languages: Sequence[str]) -> list[Verdict]:
     logits = np.stack(list(map(_evidence, clues)))[:, columns]
     found = smooth(logits, prior)
     totals = found @ same_language
-    if (doubtful := np.flatnonzero(totals.max(1) < 1 - _RIVAL)).size:
+    if doubtful := np.flatnonzero(totals.max(1) < 1 - _RIVAL).tolist():
         for row in doubtful:
             first = (totals[row] + 1e-3 * found[row]).argmax()
             second = ((totals[row] + 1e-3 * found[row]) * (1 - same_language[first])).argmax()
